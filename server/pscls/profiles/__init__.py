@@ -1,0 +1,1 @@
+"""Per-residue descriptions of a sequence: PSSMs, secondary structure and regions."""

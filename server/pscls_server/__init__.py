@@ -1,0 +1,1 @@
+"""The pscls service: storage, jobs, the HTTP API and the pages."""
