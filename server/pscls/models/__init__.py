@@ -1,0 +1,1 @@
+"""Classifiers, their training, and the file that a trained model travels in."""
