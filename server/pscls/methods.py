@@ -181,7 +181,10 @@ def _wrong(option: Field[Any], expected: str, value: object) -> InputError:
 
 def check_labels(labels: Sequence[str], groups: Sequence[str]) -> None:
     """Refuse a dataset that cannot be cross-validated. `groups` identifies each sequence."""
-    sizes = Counter(label for label, _ in set(zip(labels, groups, strict=True)))
+    # A sequence that is listed under several labels counts for its first.
+    first_labels = dict(zip(reversed(groups), reversed(labels), strict=True))
+    sizes = Counter(dict.fromkeys(labels, 0))
+    sizes.update(first_labels.values())
     if len(sizes) < 2:
         found = f"only one class, {labels[0]!r}" if sizes else "no proteins"
         raise InputError(f"The dataset has {found}; a classifier needs at least two classes.")
