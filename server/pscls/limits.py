@@ -15,8 +15,10 @@ MAX_RECORD_CHARACTERS = 10_000_000
 
 MAX_DATASET_ENTRIES = 200_000
 MAX_DATASET_BYTES = 256 << 20
-"""A dataset, its label table or a workbook, after decompression. These are read into memory."""
+"""A dataset or its label table, after decompression. These are read into memory."""
+MAX_WORKBOOK_BYTES = 128 << 20
+MAX_TABLE_CELLS = 10_000_000
 
-MAX_PROFILE_FILES = 500_000
+MAX_ARCHIVE_FILES = 200_000
 MAX_PROFILE_BYTES = 32 << 20
-"""One file of profiles, after decompression. The PSSM of the longest sequence is 19 MB."""
+"""One file in a zip of profiles, after decompression. The PSSM of the longest sequence is 19 MB."""

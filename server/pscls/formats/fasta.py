@@ -39,6 +39,7 @@ def parse_fasta(lines: Iterable[str], name: str) -> Iterator[Record]:
         if header is None:
             record = _bare_record(body, name)
         else:
+            check_header(header, name)
             record = make_record(*split_header(header), "\n".join(body))
         if not record.id:
             record = _with_note(record._replace(id=f"sequence_{number}"), "no id in the file")
@@ -75,17 +76,20 @@ def split_fasta(lines: Iterable[str], name: str) -> Iterator[tuple[str | None, l
             if body or header is not None:
                 yield header, body
             header, body, size = match[2], [], 0
-            if len(header) > limits.MAX_HEADER_LENGTH:
-                raise LimitError(
-                    f"{name}: the header {quote(header)} is over the limit of "
-                    f"{limits.MAX_HEADER_LENGTH:,} characters"
-                )
-        elif (line := line.strip()) and line[0] not in ";#":
+        elif line.lstrip()[:1] not in ";#":  # neither blank nor a comment
             if header is None and not _BARE_LINE.fullmatch(line):
-                raise _not_fasta(name, body[0] if body else line)
+                raise _not_fasta(name, (body[0] if body else line).strip())
             body.append(line)
     if body or header is not None:
         yield header, body
+
+
+def check_header(header: str, name: str) -> None:
+    if len(header) > limits.MAX_HEADER_LENGTH:
+        raise LimitError(
+            f"{name}: the header {quote(header)} is over the limit of "
+            f"{limits.MAX_HEADER_LENGTH:,} characters"
+        )
 
 
 def split_header(header: str) -> tuple[str, str]:

@@ -17,6 +17,10 @@ ZIP_MARK = b"PK\x03\x04"
 _BLOCK_BYTES = 1 << 18
 
 
+class NotTextError(InputError):
+    """The file is binary, or in another encoding."""
+
+
 def read_bytes(source: Path | bytes, name: str, limit: float) -> Iterator[bytes]:
     """The decompressed content in blocks, up to `limit` bytes in all."""
     size = 0
@@ -58,7 +62,7 @@ def _line_blocks(source: Path | bytes, name: str, limit: float) -> Iterator[list
         if number == 0 and (
             block.startswith(ZIP_MARK) or block[257:263] in (b"ustar\0", b"ustar ")
         ):
-            raise InputError(f"{name}: this is an archive or an Office file, not a text file")
+            raise NotTextError(f"{name}: this is an archive or an Office file, not a text file")
         try:
             text = decoder.decode(block, final=not block)
         except UnicodeDecodeError as error:
@@ -76,8 +80,8 @@ def _line_blocks(source: Path | bytes, name: str, limit: float) -> Iterator[list
         yield [unfinished]
 
 
-def _not_text(name: str) -> InputError:
-    return InputError(f"{name}: not UTF-8 text; save it as plain text with the encoding UTF-8")
+def _not_text(name: str) -> NotTextError:
+    return NotTextError(f"{name}: not UTF-8 text; save it as plain text with the encoding UTF-8")
 
 
 @contextmanager
