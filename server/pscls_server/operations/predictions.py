@@ -1,0 +1,138 @@
+"""Queries over stored predictions, which are reached only through one's own jobs."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from sqlalchemy import ColumnElement, Connection, Row, Select, or_, select
+
+from pscls.formats.structure import states
+from pscls_server.errors import NotFound
+from pscls_server.lab import Lab
+from pscls_server.operations import jobs
+from pscls_server.operations.access import Caller
+from pscls_server.operations.annotations import protein_of
+from pscls_server.operations.listing import Paging
+from pscls_server.store import answers, cache, submissions, tables
+
+_ANSWERS, _RECORDS, _JOBS = tables.answers.c, tables.records.c, tables.jobs.c
+SKIPPED = "skipped"
+SORTS = {
+    "position": _ANSWERS.position,
+    "id": _RECORDS.identifier,
+    "length": _RECORDS.length,
+    "class": _ANSWERS.label,
+    "confidence": _ANSWERS.confidence,
+}
+
+
+@dataclass(frozen=True)
+class Filters:
+    job: int | None = None
+    id: str | None = None
+    label: str | None = None
+    """A class, or `skipped`."""
+    min_confidence: float | None = None
+    max_confidence: float | None = None
+    model: str | None = None
+    search: str | None = None
+    """Text anywhere in the id or the description."""
+    sort: str | None = None
+    """One of SORTS, with `-` in front for descending. Else input order, or newest first."""
+
+
+def listing(lab: Lab, caller: Caller, paging: Paging, filters: Filters) -> dict[str, Any]:
+    with lab.database.read() as connection:
+        keys = connection.execute(paging.of_query(_matching(connection, caller, filters))).all()
+        found = {}
+        for job_id in {key.job_id for key in keys}:
+            job = jobs.find(connection, caller, job_id)
+            positions = [key.position for key in keys if key.job_id == job_id]
+            for row in answers.at(connection, job, positions):
+                found[job_id, row.position] = protein_of(job, row)
+    return paging.page([found[tuple(key)] for key in keys])
+
+
+def show(lab: Lab, caller: Caller, job_id: int, position: int) -> dict[str, Any]:
+    """One protein with its sequence, its secondary structure and, if one is stored, its PSSM."""
+    with lab.database.read() as connection:
+        job, row = find(connection, caller, job_id, position)
+        protein = protein_of(job, row)
+        if not row.details:
+            return protein | dict.fromkeys(
+                ("sequence", "structure", "structure_confidence", "pssm")
+            )
+        recipe = cache.load_recipe(connection, job.parameters["recipe"]).parameters["structure"]
+        structure = cache.load_profiles(connection, recipe, [row.digest])[row.digest]
+        return protein | {
+            "sequence": cache.residues(connection, [row.digest])[row.digest],
+            "structure": states(structure),
+            "structure_confidence": np.round(structure.max(axis=1) / 255, 2).tolist(),
+            "pssm": _stored_pssm(connection, job, row.digest),
+        }
+
+
+def find(connection: Connection, caller: Caller, job_id: int, position: int) -> tuple[Row, Row]:
+    job = jobs.find(connection, caller, job_id)
+    rows = answers.at(connection, job, [position]) if job.kind == "annotate" else []
+    if not rows:
+        raise NotFound(f"job {job_id} has no prediction at position {position}")
+    return job, rows[0]
+
+
+def _matching(connection: Connection, caller: Caller, filters: Filters) -> Select:
+    query = select(_ANSWERS.job_id, _ANSWERS.position).where(*_conditions(filters))
+    column = SORTS[(filters.sort or "position").removeprefix("-")]
+    # A table that is joined without need can keep the database from reading an index in order.
+    needs_records = filters.id or filters.search or column.table is tables.records
+    position = _RECORDS.position if column.table is tables.records else _ANSWERS.position
+    submission: Any = _JOBS.submission_id
+    if filters.job is not None:
+        submission = jobs.find(connection, caller, filters.job).submission_id
+        query = query.where(_ANSWERS.job_id == filters.job)
+    if filters.job is None or filters.model:
+        query = query.where(_JOBS.id == _ANSWERS.job_id, caller.sees(tables.jobs))
+    if needs_records:
+        query = query.where(
+            _RECORDS.submission_id == submission, _RECORDS.position == _ANSWERS.position
+        )
+    order = [*([] if column is _ANSWERS.position else [column]), _ANSWERS.job_id, position]
+    descending = filters.sort.startswith("-") if filters.sort else filters.job is None
+    if filters.job is not None:
+        order.remove(_ANSWERS.job_id)
+    return query.order_by(*(key.desc() if descending else key for key in order))
+
+
+def _conditions(filters: Filters) -> list[ColumnElement[bool]]:
+    conditions = []
+    if filters.id:
+        conditions.append(_RECORDS.identifier == filters.id)
+    if filters.label:
+        skipped = filters.label == SKIPPED
+        conditions.append(_ANSWERS.label.is_(None) if skipped else _ANSWERS.label == filters.label)
+    if filters.min_confidence is not None:
+        conditions.append(_ANSWERS.confidence >= filters.min_confidence)
+    if filters.max_confidence is not None:
+        conditions += [_ANSWERS.confidence <= filters.max_confidence, _ANSWERS.label.is_not(None)]
+    if filters.model:
+        model = _JOBS.parameters["model"].as_string()
+        any_version = model.startswith(f"{filters.model}:", autoescape=True)
+        conditions.append(or_(model == filters.model, any_version))
+    if filters.search:
+        texts = (_RECORDS.identifier, _RECORDS.description)
+        conditions.append(or_(*(text.icontains(filters.search, autoescape=True) for text in texts)))
+    return conditions
+
+
+def _stored_pssm(connection: Connection, job: Row, digest: str) -> dict[str, Any] | None:
+    """The job's own import or a computed PSSM; never what somebody else imported."""
+    own = {recipe.key for recipe in submissions.imports_of(connection, job.submission_id).values()}
+    usable = [
+        (recipe.key not in own, recipe.stage, array)
+        for recipe, array in cache.all_profiles(connection, digest)
+        if array.shape[1] == 20 and (recipe.key in own or not recipe.stage.startswith("imported"))
+    ]
+    if not usable:
+        return None
+    _, source, scores = min(usable, key=lambda found: found[:2])
+    return {"source": source, "scores": scores.tolist()}
