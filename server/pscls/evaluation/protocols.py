@@ -12,7 +12,8 @@ from pscls.errors import InputError
 from pscls.evaluation.result import Evaluation, check_protocol
 from pscls.methods import Method
 from pscls.models import validation
-from pscls.models.choices import Choices, scaling, untuned
+from pscls.models.choices import Choices, scaling
+from pscls.models.classifier import Setting
 from pscls.models.machine import class_scores, standardise, votes
 from pscls.models.model import Model
 from pscls.models.splits import Labelled
@@ -100,7 +101,7 @@ def _top_features(method: Method, choices: list[Choices]) -> list[dict[str, Any]
 
 
 def _family_accuracy(method: Method, data: Labelled, work: Work) -> dict[str, float]:
-    """Each family alone and whole, by 10-fold cross-validation of the untuned classifier."""
+    """Each family alone and whole, by 10-fold cross-validation at LIBSVM's default C and gamma."""
     if len(method.families) == 1:
         return {}
     edges = np.cumsum([0, *(len(family.columns()) for family in method.feature_families())])
@@ -119,4 +120,4 @@ def _right_with_family(
     rows = data.sample(~tested, method.tuning_size, method.seed)
     centre, scale = scaling(X[rows])
     training, test = ((standardise(X[r], centre, scale), data.y[r]) for r in (rows, tested))
-    return validation.count_right(method.classifier, training, test, untuned(end - start))
+    return validation.count_right(method.classifier, training, test, Setting(1, 1 / (end - start)))

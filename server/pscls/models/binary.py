@@ -7,6 +7,7 @@ import sklearn
 from sklearn.svm import SVC
 
 _MAX_PIVOTS = 30
+_MAX_RELEASED = 3  # Freeing many points at once overshoots when the kernel's rank is low.
 _SLACK = 1e-6
 
 
@@ -15,6 +16,14 @@ class Binary(NamedTuple):
 
     coefficients: np.ndarray
     intercept: float
+
+    @property
+    def precision(self) -> float:
+        """A generous bound on how far LIBSVM's decisions are from the optimum's.
+
+        It stops within 0.001 of the margin, and keeps the kernel in single precision.
+        """
+        return 0.02 + 5e-7 * float(np.linalg.norm(self.coefficients))
 
 
 def solve(kernel: np.ndarray, positive: np.ndarray, c: float) -> Binary:
@@ -65,7 +74,7 @@ class Tableau:
         self.outputs[bound] -= self.signs[bound]
 
     def without(self, point: int) -> float:
-        """The decision at `point` of the SVM that never saw it; NaN if pivoting does not settle."""
+        """The decision at `point` of the SVM that never saw it; NaN if this cannot tell."""
         free, held = self.free.copy(), self.inputs.copy()
         free[point], held[point] = False, 0
         for _ in range(_MAX_PIVOTS):
@@ -78,9 +87,13 @@ class Tableau:
             below, above = coefficients < self.low - _SLACK, coefficients > self.high + _SLACK
             released = ~free & np.where(held == self.low, residuals < -_SLACK, residuals > _SLACK)
             released[point] = False
+            if released.sum() > _MAX_RELEASED:
+                released[np.argsort(np.abs(residuals) * released)[:-_MAX_RELEASED]] = False
             moved = below | above | released
             if not moved.any():
-                return residuals[point] + self.signs[point]
+                # With every coefficient at a bound, the intercept is not unique.
+                inside = np.minimum(coefficients - self.low, self.high - coefficients) > _SLACK
+                return residuals[point] + self.signs[point] if inside.any() else np.nan
             free ^= moved
             held[below], held[above] = self.low[below], self.high[above]
         return np.nan

@@ -66,11 +66,6 @@ def scaling(X: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     return X.mean(axis=0, dtype=np.float64), np.where(deviation > 1e-12, deviation, 1)
 
 
-def untuned(width: int) -> Setting:
-    """LIBSVM's defaults."""
-    return Setting(1.0, 1 / width)
-
-
 def k_values(method: Method, width: int, quick: bool) -> list[int]:
     """Multiples of the step up to the largest K; too many are thinned, most among the large."""
     largest = min(method.k_max or width, width)
@@ -111,16 +106,26 @@ def _k_curve(
     method: Method, ranked: np.ndarray, y: np.ndarray, quick: bool, work: Work
 ) -> dict[int, float]:
     ks = k_values(method, ranked.shape[1], quick)
+    middle = ks[len(ks) // 2]
+    tune = CLASSIFIERS[method.classifier].tune
+    pilot = tune(np.ascontiguousarray(ranked[:, :middle]), y, method, True, work)
     folds = stratified_folds(y, _k_folds(method, quick) or len(y), method.seed)
-    accuracy = partial(_accuracy, method.classifier, ranked[:, : ks[-1]], y, folds)
+    accuracy = partial(_accuracy, method.classifier, ranked[:, : ks[-1]], y, folds, pilot, middle)
     return dict(zip(ks, work.map(accuracy, ks), strict=True))
 
 
 def _accuracy(
-    classifier: str, ranked: np.ndarray, y: np.ndarray, folds: np.ndarray, k: int
+    classifier: str,
+    ranked: np.ndarray,
+    y: np.ndarray,
+    folds: np.ndarray,
+    pilot: Setting,
+    pilot_k: int,
+    k: int,
 ) -> float:
     Z, rows = np.ascontiguousarray(ranked[:, :k]), np.arange(len(y))
-    decisions = CLASSIFIERS[classifier].leave_out(Z, y, folds, rows, untuned(k), SERIAL)
+    setting = pilot.rescaled(pilot_k, k)
+    decisions = CLASSIFIERS[classifier].leave_out(Z, y, folds, rows, setting, SERIAL)
     return float((class_scores(classifier, decisions, y.max() + 1).argmax(axis=1) == y).mean())
 
 
@@ -140,6 +145,7 @@ def describe(method: Method, data: Labelled, quick: bool) -> str:
         ks, folds = k_values(method, width, quick), _k_folds(method, quick)
         sentences.append(
             f"K was the best of {len(ks)} values from {ks[0]} to {ks[-1]} by "
-            f"{f'{folds}-fold' if folds else 'jackknife'} accuracy at C = 1 and gamma = 1/K."
+            f"{f'{folds}-fold' if folds else 'jackknife'} accuracy, with C and gamma × K as "
+            f"tuned at K = {ks[len(ks) // 2]}."
         )
     return " ".join([*sentences, CLASSIFIERS[method.classifier].describe_tuning(method, quick)])

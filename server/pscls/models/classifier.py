@@ -14,6 +14,10 @@ class Setting(NamedTuple):
     c: float
     gamma: float
 
+    def rescaled(self, tuned_k: int, k: int) -> "Setting":
+        """For another number of features: squared distances grow in proportion to it."""
+        return Setting(self.c, self.gamma * tuned_k / k)
+
 
 class Classifier(Protocol):
     """`Z` is standardised features. `y` is class indices, and has every class in it."""

@@ -15,8 +15,6 @@ from pscls.models.work import Work
 
 Pair = tuple[int, int]
 
-# LIBSVM stops within 0.001 of the optimum, so this near zero only LIBSVM can say what it would say.
-_TOO_CLOSE = 0.02
 _QUICK_FOLDS = 3
 _KERNEL_ENTRIES_A_TASK = 2e7
 
@@ -74,19 +72,22 @@ def _derive(
     kernel = rbf(points, points, setting.gamma)
     machine = solve(kernel, positive, setting.c)
 
-    # Leaving out any point but a support vector changes nothing.
     decisions = np.empty(len(y))
     decisions[rows] = kernel @ machine.coefficients + machine.intercept
     others = np.setdiff1d(targets, rows)
     decisions[others] = rbf(Z[others], points, setting.gamma) @ machine.coefficients
     decisions[others] += machine.intercept
 
-    support = np.flatnonzero((machine.coefficients != 0) & np.isin(rows, targets))
+    # Only support vectors matter, unless none is on the margin: any may then hold the intercept.
+    sizes = np.abs(machine.coefficients)
+    matters = (sizes > 0) | np.isin(sizes, (0, setting.c)).all()
+    support = np.flatnonzero(matters & np.isin(rows, targets))
     derived = np.full(len(support), np.nan)
     with suppress(np.linalg.LinAlgError):
         tableau = Tableau(kernel, positive, setting.c, machine)
         derived[:] = [tableau.without(point) for point in support.tolist()]
-    decisions[rows[support]] = np.where(np.abs(derived) < _TOO_CLOSE, np.nan, derived)
+    # So near zero, only LIBSVM can say which way LIBSVM would vote.
+    decisions[rows[support]] = np.where(np.abs(derived) < machine.precision, np.nan, derived)
     return decisions[targets]
 
 

@@ -121,7 +121,6 @@ def count_right(
 def _right_with_k(
     classifier: str, data: Labelled, chosen: Choices, rows: np.ndarray, tested: np.ndarray, k: int
 ) -> int:
-    """The block's own C, and its gamma in proportion, with another K."""
     Z = chosen.standardised(data.X, k)
-    setting = Setting(chosen.setting.c, chosen.setting.gamma * chosen.k / k)
+    setting = chosen.setting.rescaled(chosen.k, k)
     return count_right(classifier, (Z[rows], data.y[rows]), (Z[tested], data.y[tested]), setting)
