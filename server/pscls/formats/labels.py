@@ -4,6 +4,7 @@ import json
 import re
 import unicodedata
 from collections import Counter
+from collections.abc import Collection
 from typing import NamedTuple
 
 from pscls.classes import SCOP_CLASSES
@@ -51,34 +52,15 @@ def class_name(label: str) -> str:
 def read_headers(headers: list[str], name: str) -> list[Header]:
     """Find the label in each header of one file.
 
-    Where nothing marks it, it follows the id. It is all that follows if such texts repeat, as
-    labels do and descriptions do not; otherwise it is a structural class or one word.
+    Where nothing marks it, the file as a whole shows where in the text after the id it is.
     """
     marked = [_marked(header) for header in headers]
     rests = [header.description for header in marked if header.description and not header.label]
-    starts = {rest: _leading_class(rest) for rest in rests}
-    structural = all(starts.values()) and not _COMMON_WORDS.issuperset(
-        start.casefold() for start in starts.values()
-    )
-    whole = not structural and len(starts) <= len(rests) / 2
-
-    def labelled(header: Header) -> Header:
-        id, rest, label = header
-        if label or not rest:
-            return header
-        label = rest if whole else starts[rest] or rest.partition(" ")[0]
-        # ASTRAL's a.1.1.1 also names the fold and the superfamily, so it stays.
-        return Header(id, rest if _SCCS.fullmatch(label) else rest[len(label) :].strip(), label)
-
-    found = [labelled(header) for header in marked]
-    if not (whole or structural) and any(" " in rest for rest in starts):
-        sizes = Counter(class_name(header.label) for header in found)
-        if list(sizes.values()).count(1) > len(sizes) / 2:
-            raise InputError(
-                f"{name}: the headers hold descriptions, not labels; write '>id label', "
-                "or give the labels in a table (--labels)"
-            )
-    return found
+    splits = _split_labels(rests, name)
+    return [
+        header if header.label else Header(header.id, *splits.get(header.description, ("", "")))
+        for header in marked
+    ]
 
 
 def header_id(header: str) -> Header:
@@ -92,6 +74,38 @@ def format_header(id: str, label: str, description: str) -> str:
     return f"{id} {json.dumps(label, ensure_ascii=False)} {description}".rstrip()
 
 
+def _split_labels(rests: list[str], name: str) -> dict[str, tuple[str, str]]:
+    """The description and the label in each text."""
+    first = {rest: _class_at_start(rest) for rest in rests}
+    if _all_structural(first.values()):
+        return {rest: _after(label, rest) for rest, label in first.items()}
+    # Labels repeat and descriptions do not.
+    repeats = len(first) <= len(rests) / 2
+    last = {rest: _class_at_end(rest) for rest in first}
+    mostly_bare = sum(last[rest] == rest for rest in rests) > len(rests) / 2
+    if _all_structural(last.values()) and (mostly_bare or not repeats):
+        return {rest: (rest.removesuffix(label).strip(), label) for rest, label in last.items()}
+    if repeats:
+        return {rest: ("", rest) for rest in first}
+    splits = {rest: _after(label or rest.partition(" ")[0], rest) for rest, label in first.items()}
+    sizes = Counter(class_name(splits[rest][1]) for rest in rests)
+    if any(text for text, _ in splits.values()) and [*sizes.values()].count(1) > len(sizes) / 2:
+        raise InputError(
+            f"{name}: the headers hold descriptions, not labels; write '>id label', "
+            "or give the labels in a table (--labels)"
+        )
+    return splits
+
+
+def _all_structural(labels: Collection[str]) -> bool:
+    return all(labels) and not _COMMON_WORDS.issuperset(map(str.casefold, labels))
+
+
+def _after(label: str, text: str) -> tuple[str, str]:
+    # ASTRAL's a.1.1.1 also names the fold and the superfamily, so it stays in the description.
+    return (text if _SCCS.fullmatch(label) else text.removeprefix(label).strip()), label
+
+
 def _structural(label: str) -> str | None:
     if sccs := _SCCS.fullmatch(label.lower()):
         return SCOP_CLASSES.get(sccs[1], sccs[1])
@@ -103,12 +117,17 @@ def _structural(label: str) -> str | None:
     return _CLASS_OF.get(key)
 
 
-def _leading_class(text: str) -> str:
+def _class_at_start(text: str) -> str:
     words = text.split(" ", _LONGEST_SPELLING)[:_LONGEST_SPELLING]
     if _SCCS.fullmatch(words[0]):
         return words[0]
     starts = (" ".join(words[:count]) for count in range(len(words), 0, -1))
     return next(filter(_structural, starts), "")
+
+
+def _class_at_end(text: str) -> str:
+    words = text.split(" ")[-_LONGEST_SPELLING:]
+    return next(filter(_structural, (" ".join(words[start:]) for start in range(len(words)))), "")
 
 
 def _marked(header: str) -> Header:
