@@ -92,7 +92,7 @@ def run(tmp_path):
 
     def run_command(*words, status=0, program="pscls-client", **options):
         command = [PROGRAMS / program, *map(str, words)]
-        options = {"stdin": subprocess.DEVNULL} if not options else options
+        options = options or {"stdin": subprocess.DEVNULL}
         done = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True, **options)
         assert done.returncode == status, done.stderr
         assert "Traceback" not in done.stderr

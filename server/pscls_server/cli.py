@@ -16,7 +16,11 @@ from pscls_client.cli.output import print_rows
 if TYPE_CHECKING:
     from pscls_server.lab import Lab
 
-app = group(completion=True)
+app = group(
+    "Run and look after a pscls server.\n\n"
+    "Its data is under PSCLS_HOME, in SQLite unless PSCLS_DATABASE_URL names another database.",
+    completion=True,
+)
 tokens = group("Give and take people's access.")
 search_databases = group("Register databases for PSI-BLAST and MMseqs2.")
 app.add_typer(tokens, name="token")
@@ -25,10 +29,7 @@ app.add_typer(search_databases, name="search-db")
 
 @app.callback()
 def options(version: Version = False) -> None:
-    """Run and look after a pscls server.
-
-    Its data is under PSCLS_HOME, in SQLite unless PSCLS_DATABASE_URL names a PostgreSQL database.
-    """
+    """`--version` acts as it is read."""
 
 
 @app.command(epilog="Example: pscls-server serve --port 8750")

@@ -18,7 +18,11 @@ from pscls_client.cli import (
 from pscls_client.cli.common import Server, Token, Version, group, say
 from pscls_client.errors import ClientError
 
-app = group(completion=True)
+app = group(
+    "Predict proteins' structural class from sequence.\n\n"
+    "With no server configured, everything runs in this process and is kept under PSCLS_HOME.",
+    completion=True,
+)
 for commands in (annotate.commands, models.training, session.commands):
     app.add_typer(commands)
 app.add_typer(jobs.commands, name="job")
@@ -32,10 +36,7 @@ app.add_typer(exports.features, name="features")
 
 @app.callback(epilog="Example: pscls-client annotate proteome.fasta -o classes.tsv")
 def options(server: Server = None, token: Token = None, version: Version = False) -> None:
-    """Predict proteins' structural class from sequence.
-
-    With no server configured, everything runs in this process and is kept under PSCLS_HOME.
-    """
+    """`--server` and `--token` work before the command as well as after it."""
     for name, value in (("PSCLS_SERVER", server), ("PSCLS_TOKEN", token)):
         if value:
             os.environ[name] = value

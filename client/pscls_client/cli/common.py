@@ -47,7 +47,7 @@ Detach = Annotated[bool, Option("--detach", help="Print the job's id and return.
 Yes = Annotated[bool, Option("--yes", "-y", help="Do not ask first.")]
 
 
-def group(help: str | None = None, *, completion: bool = False) -> typer.Typer:
+def group(help: str = "", *, completion: bool = False) -> typer.Typer:
     # Plain help, since loading Rich would double the time that `--help` takes.
     return typer.Typer(
         help=help,

@@ -18,7 +18,7 @@ commands = group()
 @commands.command(epilog="Example: pscls-client status")
 @connected
 def status(client: Client, format: ListingFormat = "table") -> None:
-    """Show where the work runs, the default model, the jobs, and how much was ever computed."""
+    """Show the server, its jobs and how much it has computed."""
     print_object({"server": client.server or "embedded", **client.status()}, format)
 
 
@@ -28,7 +28,7 @@ def login(
     server: Server = None,
     token: Token = None,
 ) -> None:
-    """Save a server and your token, which is asked for, for all later commands."""
+    """Save a server and your token for all later commands."""
     address = url or server or os.environ.get("PSCLS_SERVER")
     if not address:
         raise typer.BadParameter("give the server's address")
@@ -41,7 +41,7 @@ def login(
 
 @commands.command(epilog="Example: pscls-client logout")
 def logout() -> None:
-    """Forget the saved server and token, and work on this machine again."""
+    """Forget the saved login, and work on this machine again."""
     saved.forget()
     say("Logged out.")
 

@@ -19,7 +19,7 @@ def health(lab: Lab) -> dict[str, str]:
 def overview(lab: Lab, caller: Caller) -> dict[str, Any]:
     by_state = select(tables.jobs.c.state, func.count()).group_by(tables.jobs.c.state)
     with lab.database.read() as connection:
-        counts = dict(connection.execute(by_state).tuples().all())
+        counts = dict(connection.execute(by_state).all())
         return {
             "version": __version__,
             "user": caller.name,

@@ -33,7 +33,7 @@ def class_counts(connection: Connection, job_id: int) -> dict[str, int]:
     query = select(answers.c.label, func.count()).where(
         answers.c.job_id == job_id, answers.c.label.is_not(None)
     )
-    return dict(connection.execute(query.group_by(answers.c.label)).tuples().all())
+    return dict(connection.execute(query.group_by(answers.c.label)).all())
 
 
 def at(connection: Connection, job: Row, positions: Sequence[int]) -> list[Row]:
