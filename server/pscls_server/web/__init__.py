@@ -1,0 +1,1 @@
+"""The site and the self-contained report, rendered on the server from one set of templates."""
