@@ -34,9 +34,7 @@ class Table(NamedTuple):
 def sequence_table(sheets: list[list[Row]], name: str) -> Table:
     for rows in sheets:
         if table := _below_header(rows, "sequence", name):
-            filled = _filled_columns(table.rows) - set(table.columns.values())
-            if "id" not in table.columns and "label" in table.columns and 0 in filled:
-                table.columns["id"] = 0
+            _place_unnamed(table)
             return table
     raise InputError(
         f"{name}: neither FASTA, which starts with a '>' line, "
@@ -50,11 +48,9 @@ def label_table(sheets: list[list[Row]], ids: IdIndex, name: str) -> Table:
     for rows in sheets:
         table = _below_header(rows, "label", name, ids) or Table({}, rows)
         label = table.columns.get("label")
+        distinct = {pair for row in table.rows for pair in enumerate(row.cells) if pair[1]}
         matches = Counter(
-            column
-            for row in table.rows
-            for column, cell in enumerate(row.cells)
-            if cell and column != label and ids.find(cell)
+            sorted(column for column, cell in distinct if column != label and ids.find(cell))
         )
         if not matches:
             continue
@@ -67,6 +63,20 @@ def label_table(sheets: list[list[Row]], ids: IdIndex, name: str) -> Table:
             return Table({"id": id, "label": label}, table.rows)
         problem = "cannot tell which column holds the labels; name it 'class' in a header row"
     raise InputError(f"{name}: {problem}")
+
+
+def _place_unnamed(table: Table) -> None:
+    """A spare first column is the ids, and a last spare one whose cells repeat is the labels."""
+    spare = _filled_columns(table.rows) - set(table.columns.values())
+
+    def repeats(column: int) -> bool:
+        return len({row.cell(column) for row in table.rows}) <= len(table.rows) / 2
+
+    if "id" not in table.columns and 0 in spare and not repeats(0):
+        table.columns["id"] = 0
+        spare.remove(0)
+    if "label" not in table.columns and len(spare) == 1 and repeats(*spare):
+        table.columns["label"] = spare.pop()
 
 
 def _below_header(

@@ -61,9 +61,11 @@ def format_pssm(sequence: str, scores: np.ndarray) -> str:
 
 
 def _profile(columns: list[str], letters: list[str], scores: list[str], name: str) -> Profile:
-    if not letters:
+    # psiblast gives a row to the * that ends a translated gene.
+    residues = "".join(letters).rstrip("*")
+    if not residues:
         raise InputError(f"{name}: the PSSM has a header but no rows")
-    matrix = np.fromstring("".join(scores).replace("-", " -"), dtype=np.int32, sep=" ")
+    matrix = np.fromstring("".join(scores[: len(residues)]).replace("-", " -"), np.int32, sep=" ")
     ordered = matrix.reshape(-1, 20)[:, [columns.index(letter) for letter in AMINO_ACIDS]]
     values = np.ascontiguousarray(ordered.clip(-128, 127), dtype=np.int8)
-    return Profile(residues_of("".join(letters)), values)
+    return Profile(residues_of(residues), values)

@@ -32,16 +32,21 @@ class Row(NamedTuple):
 
 def read_sheets(path: Path, name: str) -> list[list[Row]]:
     """The rows that are not empty, for each sheet. Delimited text is one sheet."""
-    if is_zip(path):
-        return _read_workbook(path, name)
+    sheets = _read_workbook(path, name) if is_zip(path) else [_read_delimited(path, name)]
+    if not any(sheets):
+        raise InputError(f"{name}: the file is empty")
+    return sheets
+
+
+def _read_delimited(path: Path, name: str) -> list[Row]:
     sample = list(islice(read_lines(path, name, limits.MAX_DATASET_BYTES), _SAMPLE_LINES))
     lines = read_lines(path, name, limits.MAX_DATASET_BYTES)
     delimiter = _delimiter([line for line in sample if line.strip()])
     if delimiter is None:
-        return [_Collector(name).rows(line.split(None, 1) for line in lines)]
+        return _Collector(name).rows(line.split(None, 1) for line in lines)
     reader = csv.reader((line + "\n" for line in lines), delimiter=delimiter, strict=True)
     try:
-        return [_Collector(name).rows(reader)]
+        return _Collector(name).rows(reader)
     except csv.Error as error:
         raise InputError(
             f"{name}, line {reader.line_num}: a quote is not closed where its cell ends, "
@@ -57,7 +62,7 @@ def _delimiter(lines: list[str]) -> str | None:
         return counts.total(), max(counts.values(), default=0)
 
     best = max("\t;,", key=fit)
-    return best if fit(best)[0] >= 2 else None
+    return best if fit(best)[0] >= min(2, len(lines)) else None
 
 
 def _read_workbook(path: Path, name: str) -> list[list[Row]]:

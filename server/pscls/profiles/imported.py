@@ -77,7 +77,7 @@ class _Matcher:
                 raise InputError(f"{where}: several sequences have the id {id!r} and this length")
         elif profile.residues in (alike := self.of_length[len(profile.residues)]):
             fitting.add(profile.residues)
-        elif not fitting and "X" in profile.residues:
+        elif not fitting and 0 < profile.residues.count("X") < len(profile.residues) / 5:
             fitting = {sequence for sequence in alike if _fits(profile, sequence)}
         for sequence in fitting:
             rank = preference, sequence in named
@@ -110,7 +110,7 @@ def _members(path: Path, name: str) -> Iterator[tuple[PurePosixPath, str, bytes]
     with open_zip(path, name, limits.MAX_DECOMPRESSED_BYTES) as archive:
         for member in sorted(archive.infolist(), key=lambda member: member.filename):
             file = PurePosixPath(member.filename.replace("\\", "/"))
-            if not member.file_size or file.name.startswith(".") or "__MACOSX" in file.parts:
+            if member.is_dir() or file.name.startswith(".") or "__MACOSX" in file.parts:
                 continue
             where = f"{file} in {name}"
             if member.file_size > limits.MAX_PROFILE_BYTES:
