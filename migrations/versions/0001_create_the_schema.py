@@ -193,6 +193,7 @@ def upgrade() -> None:
         sa.Column("note", sa.Text(), nullable=False),
         sa.Column("digest", sa.Text(), nullable=True),
         sa.Column("label", sa.Text(), nullable=True),
+        sa.Column("id_key", sa.Text(), nullable=False),
         sa.ForeignKeyConstraint(["digest"], ["sequences.digest"], name=op.f("fk_records_digest")),
         sa.ForeignKeyConstraint(
             ["submission_id"],
@@ -204,11 +205,11 @@ def upgrade() -> None:
     )
     with op.batch_alter_table("records", schema=None) as batch_op:
         batch_op.create_index(batch_op.f("ix_records_digest"), ["digest"], unique=False)
+        batch_op.create_index(batch_op.f("ix_records_id_key"), ["id_key"], unique=False)
         batch_op.create_index(
-            batch_op.f("ix_records_identifier"),
-            ["identifier"],
+            batch_op.f("ix_records_submission_id_id_key_position"),
+            ["submission_id", "id_key", "position"],
             unique=False,
-            postgresql_using="hash",
         )
         batch_op.create_index(
             batch_op.f("ix_records_submission_id_length_position"),

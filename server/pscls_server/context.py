@@ -2,9 +2,10 @@
 
 import logging
 from collections.abc import Iterable, Iterator
-from typing import IO
+from typing import IO, Any
 
 from flask import Response, current_app, g, send_file
+from marshmallow import ValidationError
 from sqlalchemy.exc import OperationalError
 from werkzeug.exceptions import HTTPException
 
@@ -41,7 +42,12 @@ def explain(error: Exception) -> tuple[int, str]:
     """The status and the message for any failure."""
     if isinstance(error, PsclsError):
         return status_of(error), str(error)
+    if isinstance(error, ValidationError):
+        return 422, "; ".join(_faults(error.messages))
     if isinstance(error, HTTPException):
+        if places := getattr(error, "data", {}).get("messages"):
+            faults = (fault for place in places.values() for fault in _faults(place))
+            return error.code or 422, "; ".join(faults)
         return error.code or 500, error.description or error.name
     if isinstance(error, OperationalError | OSError):
         log.warning("%s", describe(error))
@@ -58,6 +64,14 @@ def download(content: Iterable[str] | IO[bytes], stem: str, extension: str) -> R
     response = Response(_pieces(content), mimetype=media_type)
     response.headers.set("Content-Disposition", "attachment", filename=name)
     return response
+
+
+def _faults(found: Any, *path: str) -> Iterator[str]:
+    if isinstance(found, dict):
+        for name, inner in found.items():
+            yield from _faults(inner, *path, str(name))
+    else:
+        yield f"{'.'.join(path) or 'request'}: {' '.join(map(str, found))}"
 
 
 def _pieces(lines: Iterable[str]) -> Iterator[str]:

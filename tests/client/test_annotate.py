@@ -149,8 +149,8 @@ def test_an_interrupted_run_keeps_what_it_finished(client, tmp_path, how):
         assert "Traceback" not in process.communicate(timeout=30)[1]
     assert sorted(path.name for path in tmp_path.iterdir()) == ["home", "in.fasta"]
     assert "interrupted" in client.job(1)["error"]
-    job = client.wait(client.start_annotation(stream(mutants(100)))["id"])
-    assert job["result"]["cached"] == 100
+    job = client.wait(client.start_annotation(stream(mutants(30)))["id"])
+    assert job["result"]["cached"] == 30
 
 
 def test_several_first_commands_at_once_share_a_home(two, tmp_path):

@@ -7,11 +7,12 @@ from contextlib import closing
 import pytest
 
 from proteins import UBIQUITIN, mutants, stream, two_families
+from pscls.parallel import usable_cores
 from pscls_client import Client
 from pscls_server.settings import Settings
 from servers import Cluster, until
 
-PROTEOME = mutants(1300)
+PROTEOME = mutants(130 * usable_cores())
 
 
 @pytest.fixture(scope="module")

@@ -57,17 +57,7 @@ def install(app: Flask, *, trusted: bool) -> None:
 
 def error_response(error: Exception) -> tuple[Response, int, dict[str, str]]:
     status, message = explain(error)
-    if faults := getattr(error, "data", {}).get("messages"):
-        message = "; ".join(fault for place in faults.values() for fault in _faults(place))
     headers = {"WWW-Authenticate": "Bearer"} if status == 401 else {}
     if allowed := getattr(error, "valid_methods", None):
         headers["Allow"] = ", ".join(allowed)
     return jsonify(error={"status": status, "message": message}), status, headers
-
-
-def _faults(found: Any, *path: str) -> Iterator[str]:
-    if isinstance(found, dict):
-        for name, inner in found.items():
-            yield from _faults(inner, *path, str(name))
-    else:
-        yield f"{'.'.join(path) or 'request'}: {' '.join(map(str, found))}"

@@ -70,6 +70,11 @@ def _split(page: list[Row], new: set[str], run: Run, plan: Plan) -> Iterator[lis
     slots = run.executor.slots()
     makers: list[Any] = [source.maker for source in plan.sources.values() if source.searches]
     start = residues = count = 0
+    # The first chunks are small, so that progress and a rate show at once.
+    budgets = iter(
+        [RESIDUES_PER_SLOT // 8, RESIDUES_PER_SLOT // 3] if page[0].position == 0 else []
+    )
+    budget = next(budgets, RESIDUES_PER_SLOT)
     for stop, row in enumerate(page, 1):
         if row.digest in new:
             residues += row.length
@@ -77,10 +82,10 @@ def _split(page: list[Row], new: set[str], run: Run, plan: Plan) -> Iterator[lis
         if makers:
             full = count >= max(makers[0].batch_size, _SEARCHES_PER_SLOT) * slots
         else:
-            full = residues >= RESIDUES_PER_SLOT * slots
+            full = residues >= budget * slots
         if full or stop == len(page):
             yield page[start:stop]
-            start, residues, count = stop, 0, 0
+            start, residues, count, budget = stop, 0, 0, next(budgets, RESIDUES_PER_SLOT)
 
 
 def _give_way(run: Run, remaining: int) -> None:

@@ -60,7 +60,11 @@ def authenticate(lab: Lab, token: str | None) -> Caller:
         raise Unauthorized(
             "this server needs a token: ask its administrator, then run `pscls-client login`"
         )
-    query = select(tokens).where(tokens.c.hash == _hash(token), tokens.c.revoked_at.is_(None))
+    return recognise(lab, fingerprint(token))
+
+
+def recognise(lab: Lab, token_fingerprint: str) -> Caller:
+    query = select(tokens).where(tokens.c.hash == token_fingerprint, tokens.c.revoked_at.is_(None))
     with lab.database.read() as connection:
         row = connection.execute(query).first()
     if row is None:
@@ -75,7 +79,7 @@ def create_token(lab: Lab, name: str, role: Role) -> str:
         )
     token = f"pscls_{secrets.token_urlsafe(32)}"
     with lab.database.write() as connection:
-        connection.execute(insert(tokens).values(owner=name, role=role, hash=_hash(token)))
+        connection.execute(insert(tokens).values(owner=name, role=role, hash=fingerprint(token)))
     return token
 
 
@@ -107,6 +111,6 @@ def revoke_tokens(lab: Lab, which: str) -> int:
     return revoked
 
 
-def _hash(token: str) -> str:
+def fingerprint(token: str) -> str:
     # A token is 256 random bits, so a slow or salted hash would add nothing.
     return hashlib.sha256(token.encode()).hexdigest()

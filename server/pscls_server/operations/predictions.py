@@ -19,7 +19,7 @@ _ANSWERS, _RECORDS, _JOBS = tables.answers.c, tables.records.c, tables.jobs.c
 SKIPPED = "skipped"
 SORTS = {
     "position": _ANSWERS.position,
-    "id": _RECORDS.identifier,
+    "id": _RECORDS.id_key,
     "length": _RECORDS.length,
     "class": _ANSWERS.label,
     "confidence": _ANSWERS.confidence,
@@ -106,6 +106,7 @@ def _matching(connection: Connection, caller: Caller, filters: Filters) -> Selec
 def _conditions(filters: Filters) -> list[ColumnElement[bool]]:
     conditions = []
     if filters.id:
+        conditions.append(_RECORDS.id_key == submissions.id_key(filters.id))
         conditions.append(_RECORDS.identifier == filters.id)
     if filters.label:
         skipped = filters.label == SKIPPED

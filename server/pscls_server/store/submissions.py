@@ -39,6 +39,10 @@ def batched(items: Iterable[Item], size: int) -> Iterator[list[Item]]:
         yield batch
 
 
+def id_key(identifier: str) -> str:
+    return identifier[:100].lower()
+
+
 def import_recipe(kind: str, arrays: Mapping[str, np.ndarray]) -> Recipe:
     """Imported profiles are known by their content, so no import can replace another."""
     content = hashlib.sha256()
@@ -68,6 +72,7 @@ def create(
                     "position": position,
                     "file": file,
                     "identifier": record.id,
+                    "id_key": id_key(record.id),
                     "description": record.description,
                     "length": len(record.sequence),
                     "note": record.note,

@@ -113,8 +113,9 @@ records = Table(
     # No digest: the record was skipped. No label: it is not part of a dataset.
     Column("digest", Text, ForeignKey(sequences.c.digest), index=True),
     Column("label", Text),
-    # PostgreSQL's B-trees cannot hold a very long identifier.
-    Index(None, "identifier", postgresql_using="hash"),
+    # The identifier's start, to find and sort by: PostgreSQL cannot index a very long one.
+    _required("id_key", Text, index=True),
+    Index(None, "submission_id", "id_key", "position"),
     Index(None, "submission_id", "length", "position"),
 )
 
