@@ -54,7 +54,7 @@ def label_table(sheets: list[list[Row]], ids: IdIndex, name: str) -> Table:
         )
         if not matches:
             continue
-        named = table.columns.get("id")
+        named = table.columns.get("id", -1)
         id = named if named in matches else matches.most_common(1)[0][0]
         others = _filled_columns([row for row in table.rows if ids.find(row.cell(id))]) - {id}
         if label is None and len(others) == 1:
