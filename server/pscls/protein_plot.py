@@ -91,8 +91,9 @@ def _draw_regions(axes: "Axes", protein: Protein, palette: dict[str, str]) -> No
             0, region["end"] - start, height, start, color=palette[label], edgecolor="white"
         )
     axes.set(yticks=[0], yticklabels=["regions"], ylim=(-0.55, 0.55))
-    above = {"loc": "lower center", "bbox_to_anchor": (0.5, 1), "frameon": False}
-    legend = axes.legend(keys.values(), map(_label, keys), ncols=4, fontsize=9, **above)
+    legend = axes.legend(
+        keys.values(), map(_label, keys), loc=(0, 1), ncols=4, fontsize=9, frameon=False
+    )
     for text in legend.get_texts():
         text.set_parse_math(False)
 
@@ -107,7 +108,7 @@ def _draw_structure(axes: "Axes", protein: Protein) -> None:
 def _draw_confidence(axes: "Axes", protein: Protein) -> None:
     values = averaged(protein["structure_confidence"], 1000)
     axes.stairs(values, np.linspace(0, protein["length"], len(values) + 1), fill=True, color="#CCC")
-    axes.set(yticks=[0.5], yticklabels=["its confidence,\n0 to 1"], ylim=(0, 1))
+    axes.set(yticks=[0.5], yticklabels=["their confidence\n(0 to 1)"], ylim=(0, 1))
     axes.set_xlabel("Residue", fontsize=9)
 
 

@@ -17,11 +17,21 @@ def embedded_app(lab: Lab) -> Flask:
 def served_app(lab: Lab) -> Flask:
     """The API and the pages, for callers with tokens."""
     from pscls_server import monitoring
+    from pscls_server.web import sign_in
 
     app = _bare_app(lab)
     monitoring.install(app)
     api.install(app, trusted=False)
+    sign_in.install(app, lab.settings.home)
     return app
+
+
+def local_app(lab: Lab) -> tuple[Flask, str]:
+    """The pages alone, for one person's embedded data, and the path of the one-time link."""
+    from pscls_server.web import local
+
+    app = _bare_app(lab)
+    return app, local.install(app)
 
 
 def _bare_app(lab: Lab) -> Flask:

@@ -14,6 +14,7 @@ from pscls_client.cli import (
     models,
     predictions,
     session,
+    site,
 )
 from pscls_client.cli.common import Server, Token, Version, group, say
 from pscls_client.errors import ClientError
@@ -23,7 +24,7 @@ app = group(
     "With no server configured, everything runs in this process and is kept under PSCLS_HOME.",
     completion=True,
 )
-for commands in (annotate.commands, models.training, session.commands):
+for commands in (annotate.commands, models.training, session.commands, site.commands):
     app.add_typer(commands)
 app.add_typer(jobs.commands, name="job")
 app.add_typer(predictions.commands, name="prediction")

@@ -29,6 +29,7 @@ def report(lab: Lab, caller: Caller, job_id: int) -> Iterable[str]:
         first=first,
         by_file=_compositions(annotations.proteins(lab, caller, job_id)) if several else {},
         rows=(_compact(protein, several) for protein in annotations.proteins(lab, caller, job_id)),
+        logo=_static("logo.svg"),
         style=style,
         script=script,
         policy=f"default-src 'none'; style-src {_hash(style)}; script-src {_hash(script)}",

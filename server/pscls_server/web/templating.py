@@ -34,6 +34,13 @@ def _moment(timestamp: str) -> str:
     return f"{moment.day} {moment:%b %Y, %H:%M} UTC"
 
 
+def _sentence(message: str) -> str:
+    """A message with its full stop, and a capital unless it starts with something like a name."""
+    if message.partition(" ")[0].isalpha():
+        message = message[0].upper() + message[1:]
+    return message if message.endswith((".", "?")) else f"{message}."
+
+
 templates = Environment(
     loader=PackageLoader(__package__),
     autoescape=True,
@@ -51,6 +58,7 @@ templates.filters.update(
     number="{:,}".format,
     palette=palette,
     percent=_percent,
+    sentence=_sentence,
     reference="{0[name]}:{0[version]}".format,
 )
 templates.globals.update(DISORDERED=DISORDERED, MISSING=MISSING, version=__version__)

@@ -1,0 +1,1 @@
+"""The pages: a blueprint for each subject, calling the same operations as the API."""
