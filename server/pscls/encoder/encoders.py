@@ -11,7 +11,7 @@ from pscls.encoder.reading import Reading
 from pscls.encoder.runtime import GRAPH_VERSION
 from pscls.recipe import Recipe
 
-_VERSIONS = {"structure": 1, "regions": 1, "embedding": 1, "pssm": 1}
+_VERSIONS = {"structure": 1, "regions": 1, "embedding": 1, "pssm": 2}
 """Raise a stage's version whenever its code changes what it computes."""
 
 

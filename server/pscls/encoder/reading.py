@@ -55,4 +55,4 @@ class Reading:
         """Log-odds in PSI-BLAST's columns and on its scale."""
         if self._token_logits is None:
             raise ValueError(f"The {self.encoder.name} encoder stops before the last layer")
-        return pssm.log_odds(self._token_logits)
+        return pssm.log_odds(self._token_logits, self.sequence)
