@@ -35,7 +35,7 @@ def open_site(
     from pscls_client.embedded import serve_site
 
     def ready(link: str) -> None:
-        say("Your data is at this link, which works once. Ctrl-C stops the pages and their jobs.")
+        say("If no browser shows your data, use this link; it works once. Ctrl-C stops the pages.")
         print(link, flush=True)
         if browser:
             # Other accounts can read a browser's command line, so the link goes in a private file.

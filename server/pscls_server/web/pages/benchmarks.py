@@ -62,8 +62,10 @@ def delete(result: str) -> Response:
 def _boards(**filters: str) -> dict[str, dict[str, list[Result]]]:
     """Results by dataset and then by kind, best first. Kinds are never ranked together."""
     boards: dict[str, dict[str, list[Result]]] = defaultdict(dict)
+    spellings: dict[str, str] = {}
     for result in leaderboard.listing(lab(), Paging(MAX_ID), **filters)["items"]:
-        boards[result["dataset"]].setdefault(_kind(result), []).append(result)
+        name = spellings.setdefault(result["dataset"].casefold(), result["dataset"])
+        boards[name].setdefault(_kind(result), []).append(result)
     return boards
 
 
