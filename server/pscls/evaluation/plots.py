@@ -90,7 +90,9 @@ def _k_curve(run: Evaluation, axes: Axes) -> None:
     low, high = axes.get_ylim()
     label = f"chosen: K = {chosen[0]}" if len(chosen) == 1 else "chosen in one or more blocks"
     axes.vlines(chosen, low, high, colors="grey", linestyles="dotted", linewidth=1, label=label)
-    axes.set(xlabel="Top-ranked features kept, K", ylabel="Accuracy (%)", ylim=(low, high))
+    how = cv_name(run.parameters["k_folds"] or "jackknife")
+    how = "of held-out blocks" if run.protocol == "nested" else f"by {how} cross-validation"
+    axes.set(xlabel="Top-ranked features kept, K", ylabel=f"Accuracy (%) {how}", ylim=(low, high))
     axes.legend(loc="best")
 
 
@@ -142,7 +144,7 @@ def _features(run: Evaluation, axes: Axes) -> None:
     else:
         axes.set_xlabel("Rank")
         axes.xaxis.set_major_locator(MaxNLocator(integer=True))
-    axes.legend(handles=[Patch(color=shade, label=name) for name, shade in palette.items()])
+    _legend_above(axes, palette)
 
 
 def _comparison(entries: Sequence[Entry], axes: Axes) -> None:
@@ -157,18 +159,24 @@ def _comparison(entries: Sequence[Entry], axes: Axes) -> None:
             axes.hlines(row, 100 * interval[0], end, colors="black", linewidth=1)
         axes.text(end + 1, row, percent(entry.accuracy) + mark(entry.protocol), va="center")
     axes.set(xlabel="Accuracy (%), with 95% intervals where measured", xlim=(0, 100))
-    present = dict.fromkeys(sorted(entry.protocol for entry in entries))
-    keys = [Patch(color=_BY_PROTOCOL[name], label=name + mark(name)) for name in present]
+    present = sorted({entry.protocol for entry in entries})
+    _legend_above(axes, {name + mark(name): _BY_PROTOCOL[name] for name in present})
+
+
+def _legend_above(axes: Axes, palette: dict[str, str]) -> None:
+    keys = [Patch(color=colour, label=label) for label, colour in palette.items()]
     axes.legend(handles=keys, ncols=4, loc="lower center", bbox_to_anchor=(0.5, 1), frameon=False)
 
 
 def _entry_label(entry: Entry, with_dataset: bool) -> str:
-    details = [*entry.sources.values()] or [entry.citation]
+    details = (
+        [f"in {entry.citation}"] if entry.protocol == "reported" else [*entry.sources.values()]
+    )
     if isinstance(entry.cv, int):
         details.append(cv_name(entry.cv))
     if entry.shuffled:
         details.insert(0, "shuffled labels")
-    label = f"{entry.method} ({', '.join(filter(None, details))})".removesuffix(" ()")
+    label = f"{entry.method} ({', '.join(details)})".removesuffix(" ()")
     return f"{entry.dataset}: {label}" if with_dataset else label
 
 

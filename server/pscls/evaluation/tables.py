@@ -1,7 +1,5 @@
 """Results side by side, as in the papers' tables: each class's sensitivity, then accuracy."""
 
-import csv
-import io
 import re
 from collections.abc import Callable, Sequence
 
@@ -9,6 +7,7 @@ from pscls.classes import ordered
 from pscls.errors import InputError
 from pscls.evaluation.captions import cv_name, footnotes, one_line, percent, protocol_name
 from pscls.evaluation.reference import Entry
+from pscls.formats.tables import table_lines
 
 Rows = list[list[str]]
 
@@ -62,11 +61,7 @@ def _text(rows: Rows, notes: list[str]) -> str:
 
 def _tsv(rows: Rows, notes: list[str]) -> str:
     """No footnotes, which would not parse: the protocol column carries the mark."""
-    text = io.StringIO()
-    csv.writer(text, delimiter="\t", lineterminator="\n").writerows(
-        [re.sub(r"^(?=\s*[=+@-])", "'", cell) for cell in row] for row in rows
-    )
-    return text.getvalue()
+    return "".join(table_lines(rows[0], rows[1:], "tsv"))
 
 
 def _markdown(rows: Rows, notes: list[str]) -> str:

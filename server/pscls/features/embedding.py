@@ -21,5 +21,11 @@ class Embedding(Family):
 
         return [f"embedding:{name}" for name in ENCODERS[self.encoder].columns()]
 
+    def weights(self) -> np.ndarray:
+        """Every block has the same say, or the layers would drown the few structure statistics."""
+        blocks = [name.rpartition(":")[0] for name in self.columns()]
+        _, block, sizes = np.unique(blocks, return_inverse=True, return_counts=True)
+        return np.sqrt(sizes.mean() / sizes[block])
+
     def _values(self, profile: np.ndarray) -> np.ndarray:
         return profile

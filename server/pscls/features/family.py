@@ -6,8 +6,6 @@ from typing import Any, ClassVar, Literal
 
 import numpy as np
 
-AMINO_ACIDS = "ARNDCQEGHILKMFPSTWYV"
-
 
 @dataclass(frozen=True)
 class Family(ABC):
@@ -27,6 +25,10 @@ class Family(ABC):
 
     def compute(self, profile: Any) -> np.ndarray:
         return np.asarray(self._values(profile), dtype=np.float32)
+
+    def weights(self) -> np.ndarray:
+        """Each column's standard deviation after scaling, in a method with no selector."""
+        return np.ones(len(self.columns()))
 
     @abstractmethod
     def columns(self) -> list[str]:

@@ -5,7 +5,8 @@ from itertools import product
 
 import numpy as np
 
-from pscls.features.family import AMINO_ACIDS, Family
+from pscls.features.family import Family
+from pscls.sequences import AMINO_ACIDS
 
 _PAIRS = list(product(AMINO_ACIDS, repeat=2))
 

@@ -8,7 +8,8 @@ from itertools import product
 
 import numpy as np
 
-from pscls.features.family import AMINO_ACIDS, Family
+from pscls.features.family import Family
+from pscls.sequences import AMINO_ACIDS
 
 _BY_HYDROPHILICITY = {"I": "FILMV", "E": "DEHKNQR", "A": "ACGPSTWY"}
 _REDUCED = "".join(_BY_HYDROPHILICITY)

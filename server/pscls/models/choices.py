@@ -46,6 +46,8 @@ def choose(method: Method, data: Labelled, allowed: np.ndarray, quick: bool, wor
     rows = data.sample(allowed, method.tuning_size, method.seed)
     X, y, width = data.X[rows], data.y[rows], data.X.shape[1]
     centre, scale = scaling(X)
+    if method.selector == "none":
+        scale /= np.concatenate([family.weights() for family in method.feature_families()])
     Z = standardise(X, centre, scale)
 
     order, k, curve = np.arange(width), width, {}
@@ -102,11 +104,17 @@ def _k_folds(method: Method, quick: bool) -> int | None:
     return min(method.k_folds or _QUICK_K_FOLDS, _QUICK_K_FOLDS) if quick else method.k_folds
 
 
+def _pilot_k(method: Method, width: int) -> int:
+    """The K whose tuned C and gamma draw the curve. Untuned, it would favour the wrong K."""
+    ks = k_values(method, width, quick=False)
+    return ks[len(ks) // 2]
+
+
 def _k_curve(
     method: Method, ranked: np.ndarray, y: np.ndarray, quick: bool, work: Work
 ) -> dict[int, float]:
     ks = k_values(method, ranked.shape[1], quick)
-    middle = ks[len(ks) // 2]
+    middle = _pilot_k(method, ranked.shape[1])
     tune = CLASSIFIERS[method.classifier].tune
     pilot = tune(np.ascontiguousarray(ranked[:, :middle]), y, method, True, work)
     folds = stratified_folds(y, _k_folds(method, quick) or len(y), method.seed)
@@ -146,6 +154,6 @@ def describe(method: Method, data: Labelled, quick: bool) -> str:
         sentences.append(
             f"K was the best of {len(ks)} values from {ks[0]} to {ks[-1]} by "
             f"{f'{folds}-fold' if folds else 'jackknife'} accuracy, with C and gamma × K as "
-            f"tuned at K = {ks[len(ks) // 2]}."
+            f"tuned at K = {_pilot_k(method, width)}."
         )
     return " ".join([*sentences, CLASSIFIERS[method.classifier].describe_tuning(method, quick)])

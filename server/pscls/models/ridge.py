@@ -10,7 +10,7 @@ from pscls.models.machine import rbf, squared_distances
 from pscls.models.work import Work
 
 _PANEL = 256
-_WIDTHS = 2.0 ** np.arange(-2, 3)  # Gamma times the mean squared distance.
+_WIDTHS = 2.0 ** np.arange(-2, 2)  # Gamma times the mean squared distance.
 _CS = 2.0 ** np.arange(-2, 11)
 
 

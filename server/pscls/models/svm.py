@@ -16,6 +16,7 @@ from pscls.models.work import Work
 Pair = tuple[int, int]
 
 _QUICK_FOLDS = 3
+_QUICK_WIDTH = 32  # Beyond it, the kernel of two typical proteins is all but 0.
 _KERNEL_ENTRIES_A_TASK = 2e7
 
 
@@ -161,6 +162,7 @@ def tune(Z: np.ndarray, y: np.ndarray, method: Method, quick: bool, work: Work) 
         )
 
     if quick:
+        gammas = gammas[: max(np.count_nonzero(gammas * distances.mean() <= _QUICK_WIDTH), 1)]
         row, column = best(cs[::2], gammas[::2])
         cs, gammas = _around(cs, 2 * row), _around(gammas, 2 * column)
     row, column = best(cs, gammas)
@@ -176,8 +178,12 @@ def _folds(method: Method, quick: bool) -> int:
 
 
 def describe_tuning(method: Method, quick: bool) -> str:
+    coarse = (
+        ", over every other value and then around the best, without gammas above "
+        f"{_QUICK_WIDTH} over the mean squared distance."
+    )
     return (
         f"C (2^{method.c_min} to 2^{method.c_max}) and gamma (2^{method.gamma_min} to "
         f"2^{method.gamma_max}) of the RBF SVM came from a {_folds(method, quick)}-fold grid search"
-        + (", over every other value and then around the best." if quick else ".")
+        + (coarse if quick else ".")
     )

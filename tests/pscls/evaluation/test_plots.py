@@ -41,7 +41,7 @@ def test_a_run_without_the_data_says_so(kind):
 def test_comparison_marks_the_literature(run):
     entries = [entry for entry in reference_results() if entry.dataset == "FC699"]
     image = plot_comparison([*entries, Entry.measured("FC699", run)], "FC699", "svg")
-    assert b"SCPRED (Wang 2021)" in image
+    assert b"SCPRED (in Wang 2021)" in image
     assert b"not measured here" in image
     with pytest.raises(InputError, match="no results"):
         plot_comparison([], "FC699")

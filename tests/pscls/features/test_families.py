@@ -8,9 +8,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from pscls.features import FAMILIES
-from pscls.features.family import AMINO_ACIDS
 from pscls.features.words import reduce_alphabet
 from pscls.methods import Method
+from pscls.sequences import AMINO_ACIDS
 
 seeded = settings(derandomize=True, max_examples=40, deadline=None, database=None)
 
@@ -35,6 +35,14 @@ def test_columns_are_unique_and_families_can_be_sent_to_workers():
 def test_embedding_passes_through():
     vector = np.arange(len(FAMILIES["embedding"]().columns()), dtype=np.float32)
     assert list(values("embedding", vector).values()) == vector.tolist()
+
+
+def test_embedding_weights_give_each_block_the_same_variance():
+    family = FAMILIES["embedding"]()
+    blocks = np.array([name.split(":")[1] for name in family.columns()])
+    shares = [(family.weights()[blocks == block] ** 2).sum() for block in set(blocks)]
+    assert "structure" in blocks
+    assert shares == close([len(blocks) / len(shares)] * len(shares))
 
 
 def test_pssm_families_by_hand():
