@@ -17,7 +17,7 @@ from pscls.formats.labels import class_name, format_header, header_id, read_head
 from pscls.formats.sheets import read_sheets
 from pscls.formats.structure import three_states
 from pscls.formats.tables import table_lines
-from pscls.formats.text import quote, read_lines
+from pscls.formats.text import one_line, quote, read_lines
 from pscls.sequences import Record, make_record
 
 _SMALL_CLASS = 5
@@ -91,7 +91,7 @@ def _from_fasta(path: Path, name: str, labelled: bool) -> list[_Candidate]:
     parsed = parse_fasta(read_lines(path, name, limits.MAX_DATASET_BYTES), name)
     records = list(islice(parsed, limits.MAX_DATASET_ENTRIES + 1))
     _check_size(len(records), name)
-    texts = [" ".join([record.id, *record.description.split()]) for record in records]
+    texts = [one_line(f"{record.id} {record.description}") for record in records]
     headers = read_headers(texts, name) if labelled else map(header_id, texts)
     return [
         _Candidate(record._replace(id=id or f"sequence_{number}", description=description), label)

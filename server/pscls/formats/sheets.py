@@ -14,7 +14,7 @@ from pscls import limits
 from pscls.errors import InputError, LimitError
 from pscls.formats.archive import is_zip, open_zip, read_member
 from pscls.formats.tables import unguard
-from pscls.formats.text import read_lines, too_large
+from pscls.formats.text import one_line, read_lines, too_large
 
 _SAMPLE_LINES = 200
 # Empty rows count towards the limit on cells, so that a file of nothing else ends quickly.
@@ -114,6 +114,6 @@ class _Collector:
             self.characters += sum(map(len, texts))
             if self.characters > limits.MAX_DATASET_BYTES:
                 raise too_large(self.name, limits.MAX_DATASET_BYTES)
-            cells = [text and unguard(" ".join(text.split())) for text in texts]
+            cells = [text and unguard(one_line(text)) for text in texts]
             if any(cells):
                 yield Row(number, cells)

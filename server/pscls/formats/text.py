@@ -2,6 +2,7 @@
 
 import codecs
 import io
+import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 from itertools import chain
@@ -15,6 +16,7 @@ from pscls.errors import InputError, LimitError
 
 ZIP_MARK = b"PK\x03\x04"
 _BLOCK_BYTES = 1 << 18
+_SPACING = re.compile(r"[\s\x00-\x1f]+")
 
 
 class NotTextError(InputError):
@@ -48,6 +50,11 @@ def read_lines(source: Path | bytes, name: str, limit: float) -> Iterator[str]:
 
 def too_large(name: str, limit: float) -> LimitError:
     return LimitError(f"{name}: over the limit of {limit / 2**20:,.0f} MiB after decompression")
+
+
+def one_line(text: str) -> str:
+    """With one space for each run of spaces and control characters."""
+    return _SPACING.sub(" ", text).strip()
 
 
 def quote(text: str) -> str:

@@ -82,6 +82,12 @@ def test_labels_by_accession_and_by_number(read):
     assert found.entries == [Entry("sp|P1|A_HUMAN", "first", P, "1"), Entry("7", "", Q, "0")]
 
 
+def test_control_characters_become_spaces(read):
+    assert (
+        read(f">p a one\x01two\tthree\n{P}\n>q d\n{Q}\n").entries[0].description == "one two three"
+    )
+
+
 def test_a_label_column_of_any_name(read):
     rows = "".join(f"p{n},{P}{'A' * n},{'xy'[n % 2]}\n" for n in range(4))
     assert [e.label for e in read(f"gene,sequence,family\n{rows}").entries] == list("xyxy")
