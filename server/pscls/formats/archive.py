@@ -13,7 +13,15 @@ from pscls.formats.text import ZIP_MARK, too_large
 
 _EMPTY_ZIP_MARK = b"PK\x05\x06"
 _LISTING_BYTES_PER_FILE = 256
-_DAMAGE = (zipfile.BadZipFile, zlib.error, EOFError, OSError, ValueError, NotImplementedError)
+_DAMAGE = (
+    zipfile.BadZipFile,
+    zlib.error,
+    EOFError,
+    OSError,
+    OverflowError,
+    ValueError,
+    NotImplementedError,
+)
 
 
 def is_zip(path: Path) -> bool:

@@ -110,7 +110,11 @@ def _members(path: Path, name: str) -> Iterator[tuple[PurePosixPath, str, bytes]
     with open_zip(path, name, limits.MAX_DECOMPRESSED_BYTES) as archive:
         for member in sorted(archive.infolist(), key=lambda member: member.filename):
             file = PurePosixPath(member.filename.replace("\\", "/"))
-            if member.is_dir() or file.name.startswith(".") or "__MACOSX" in file.parts:
+            if (
+                member.filename.endswith("/")
+                or file.name.startswith(".")
+                or "__MACOSX" in file.parts
+            ):
                 continue
             where = f"{file} in {name}"
             if member.file_size > limits.MAX_PROFILE_BYTES:

@@ -73,6 +73,13 @@ def test_other_files_in_the_folder_are_passed_over(match):
     assert scores(match("structure", files)) == [0.5, None]
 
 
+def test_a_member_with_no_name_is_passed_over(match, tmp_path):
+    match("pssm", {"p.pssm": pssm(P), "nameless": "text"})
+    path = tmp_path / "upload"
+    path.write_bytes(path.read_bytes().replace(b"nameless", b"\0" * 8))
+    assert scores(match_profiles("pssm", path, "mine", RECORDS)) == [1, None]
+
+
 def test_plain_strings_are_matched_by_id(match):
     found = match("structure", f">Q1\n{'E' * 12}\n>p\n{'H' * 12}\n>other\nCCC\n")
     assert [states(found[digest(s)]) for s in (P, Q)] == ["H" * 12, "E" * 12]
