@@ -38,8 +38,8 @@ class Postgres:
         initdb = debian[-1] if debian else shutil.which("initdb")
         return initdb and Path(initdb).parent
 
-    def __init__(self):
-        self.folder = Path(tempfile.mkdtemp(prefix="pscls-postgres-"))
+    def __init__(self, parent=None):
+        self.folder = Path(tempfile.mkdtemp(prefix="pscls-postgres-", dir=parent))
         self._user = "postgres" if os.geteuid() == 0 else None  # It refuses to run as root.
         if self._user:
             shutil.chown(self.folder, self._user)

@@ -1,8 +1,6 @@
 """The HTTP API under /api/v1: a blueprint for each resource, and one error shape."""
 
-from collections.abc import Iterator
 from dataclasses import replace
-from typing import Any
 
 from flask import Flask, Response, g, jsonify, request
 from flask_smorest import Api

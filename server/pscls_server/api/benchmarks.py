@@ -25,7 +25,7 @@ from pscls_server.context import caller, download, lab
 from pscls_server.operations import benchmarks, leaderboard
 
 routes = Blueprint("benchmarks", __name__, description=__doc__)
-_EXTENSIONS = {"text": "txt", "markdown": "md", "latex": "tex"}
+EXTENSIONS = {"text": "txt", "markdown": "md", "latex": "tex"}
 
 
 def _loose(description: str) -> fields.Raw:
@@ -163,4 +163,4 @@ def comparison(query: dict[str, str], dataset: str) -> Response:
     """All results on a dataset, as a table like the papers' or as a chart."""
     format = query["format"]
     content = BytesIO(leaderboard.comparison(lab(), dataset, format))
-    return download(content, "comparison", _EXTENSIONS.get(format, format))
+    return download(content, "comparison", EXTENSIONS.get(format, format))

@@ -104,6 +104,7 @@ class Job(Schema):
     records = fields.Integer()
     files = fields.List(fields.String())
     model = fields.String(allow_none=True)
+    profile = fields.String(allow_none=True)
     classes = fields.List(fields.String())
     warnings = fields.List(fields.String())
     progress = fields.Nested(Progress, allow_none=True)

@@ -79,9 +79,14 @@ class Plan:
 
     def check_same_as(self, card: Mapping[str, Any], model: str) -> None:
         """A model predicts from the very sources it was trained on, or not at all."""
+        recipes = card.get("recipes")
         for kind, source in self.sources.items():
-            trained_on = card.get("recipes", {}).get(kind)
-            if source.maker and trained_on and Recipe(**trained_on).key != source.recipe.key:
+            trained_on = recipes.get(kind) if isinstance(recipes, dict) else None
+            if (
+                source.maker
+                and trained_on
+                and content_key(trained_on) != content_key(asdict(source.recipe))
+            ):
                 raise InputError(
                     f"model {model} was trained with another version of its {kind} source "
                     f"({source.name}) than this server has; train it again here"

@@ -25,7 +25,9 @@ def train(run: Run) -> None:
     model = training.train(
         method, table.matrix, table.labels, table.digests, progress=run.progress, mapper=run.map
     )
-    origin = {name: given[name] for name in ("name", "dataset", "dataset_checksum")}
+    origin = {
+        name: given[name] for name in ("name", "dataset", "dataset_checksum", "sequences_checksum")
+    }
     card = model.card | origin | plan.provenance() | {"left_out": _left_out(run, table)}
     with run.finishing() as connection:
         row = models.add(connection, given["name"], run.job.owner, replace(model, card=card))

@@ -70,7 +70,7 @@ class Workers:
         if self.serving:
             self._notify()
         else:
-            self._spawn(self._work_alone, jobs.c.id == job_id)
+            self._spawn(self._work_alone, job_id)
 
     def interrupt(self, job_id: int) -> None:
         """A job was cancelled. A worker in another process learns it from its heartbeat."""
@@ -118,9 +118,13 @@ class Workers:
                     continue
             self.wait_for_change(seen, _POLL_SECONDS)
 
-    def _work_alone(self, among: ColumnElement[bool]) -> None:
-        while not self._closing.is_set() and self._take_turn(among):
-            pass
+    def _work_alone(self, job_id: int) -> None:
+        self.unsaved_errors.pop(job_id, None)
+        try:
+            while not self._closing.is_set() and self._take_turn(jobs.c.id == job_id):
+                pass
+        except DBAPIError as error:
+            self.unsaved_errors[job_id] = describe(error)
 
     def _watch(self) -> None:
         while not self._closing.is_set():

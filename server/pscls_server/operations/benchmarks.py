@@ -14,7 +14,7 @@ from pscls_server.jobs.plan import Plan, make_plan
 from pscls_server.lab import Lab
 from pscls_server.operations import datasets, jobs, methods
 from pscls_server.operations.access import Caller
-from pscls_server.store import benchmarks, models, submissions, tables, versions
+from pscls_server.store import benchmarks, submissions, tables, versions
 
 
 @jobs.submits_job
@@ -82,10 +82,7 @@ def _training_set(connection: Connection, model: Row) -> Row:
 
     name, table = str(model.card.get("dataset")), tables.datasets
     for dataset in connection.execute(versions.living(table)):
-        if model.owner == models.BUILTIN_OWNER:
-            if dataset.name == name and dataset.card["credit"]:  # Only a fetched one has a credit.
-                return dataset
-        elif dataset.checksum == model.card.get("dataset_checksum"):
+        if dataset.card["sequences_checksum"] == model.card.get("sequences_checksum"):
             return dataset
     advice = f"`pscls-client dataset fetch {name}`" if name in CATALOGUE else "`dataset submit`"
     raise InputError(

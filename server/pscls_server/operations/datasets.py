@@ -104,8 +104,12 @@ def submission_of(dataset: Row) -> Submission:
 
 
 def identity(dataset: Row) -> dict[str, str]:
-    """How a model or a result names its dataset. The checksum also holds on another server."""
-    return {"dataset": versions.reference(dataset), "dataset_checksum": dataset.checksum}
+    """How a model or a result names its dataset. The checksums also hold on another server."""
+    return {
+        "dataset": versions.reference(dataset),
+        "dataset_checksum": dataset.checksum,
+        "sequences_checksum": dataset.card["sequences_checksum"],
+    }
 
 
 def check_trainable(connection: Connection, dataset: Row) -> None:
@@ -164,6 +168,7 @@ def _add(
         "sequences": submission.records,
         "residues": submission.residues,
         "classes": {label: counts[label] for label in ordered(counts)},
+        "sequences_checksum": content_key(sorted({digest(e.sequence) for e in read.entries})),
         "imported": list(imports),
         "preferred": preferred,
         "notes": read.notes,

@@ -159,6 +159,7 @@ def view(job: Row) -> Job:
         "records": job.parameters["records"],
         "files": job.parameters.get("files", []),
         "model": job.parameters.get("model"),
+        "profile": job.parameters.get("profile"),
         "classes": job.parameters.get("classes", []),
         "warnings": job.parameters.get("warnings", []),
         "progress": job.progress or None,

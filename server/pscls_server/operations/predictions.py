@@ -126,14 +126,17 @@ def _conditions(filters: Filters) -> list[ColumnElement[bool]]:
 
 
 def _stored_pssm(connection: Connection, job: Row, digest: str) -> dict[str, Any] | None:
-    """The job's own import or a computed PSSM; never what somebody else imported."""
-    own = {recipe.key for recipe in submissions.imports_of(connection, job.submission_id).values()}
-    usable = [
-        (recipe.key not in own, recipe.stage, array)
-        for recipe, array in cache.all_profiles(connection, digest)
-        if array.shape[1] == 20 and (recipe.key in own or not recipe.stage.startswith("imported"))
-    ]
-    if not usable:
+    """The job's own import, else a search's, else the model's; never somebody else's import."""
+    own = submissions.imports_of(connection, job.submission_id).get("pssm")
+    found = []
+    for recipe, array in cache.all_profiles(connection, digest):
+        if own and recipe.key == own.key:
+            found.append((0, "imported", array))
+        elif "database" in recipe.parameters:
+            found.append((1, recipe.stage, array))
+        elif recipe.stage == "pssm":
+            found.append((2, "language model", array))
+    if not found:
         return None
-    _, source, scores = min(usable, key=lambda found: found[:2])
+    _, source, scores = min(found, key=lambda choice: choice[0])
     return {"source": source, "scores": scores.tolist()}
