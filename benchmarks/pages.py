@@ -1,32 +1,28 @@
 """A results page and a report at 4,401 and at 60,000 proteins, side by side.
 
-    python benchmarks/pages.py DATA -o benchmarks/results/pages.json
+    python benchmarks/pages.py DATA
 
 DATA holds proteomes/e_coli.fasta. Both jobs repeat its first 300 sequences under distinct ids, so
 the encoder has little to do; a page reads the same tables whatever the sequences are.
+Results go to benchmarks/results/pages.json.
 """
 
 import argparse
-import json
 import sys
-import time
 from collections.abc import Callable
 from contextlib import closing
 from functools import partial
 from itertools import cycle, islice
 from pathlib import Path
 from statistics import median
-from tempfile import TemporaryDirectory
 
 import httpx
+from harness import ROOT, Server, empty_lab, records, save, seconds
 
-from pscls.formats.fasta import read_fasta
 from pscls_server.settings import Settings
 
-sys.path += [str(Path(__file__).parent.parent / "tests" / name) for name in ("support", "web")]
+sys.path.append(str(ROOT / "tests" / "web"))
 from browsers import chromium, sign_in
-
-from servers import Server
 
 SIZES = (4_401, 60_000)
 DISTINCT = 300
@@ -46,28 +42,24 @@ VIEWS = {
 
 
 def write_proteome(source: Path, size: int, file: Path) -> Path:
-    records = islice(read_fasta(source, source.name), DISTINCT)
-    repeated = enumerate(islice(cycle(records), size))
+    repeated = enumerate(islice(cycle(records(source)[:DISTINCT]), size))
     file.write_text("".join(f">p{n:06} {r.description}\n{r.sequence}\n" for n, r in repeated))
     return file
 
 
 def side_by_side(actions: list[Callable[[], object]], rounds: int) -> dict:
     """Median milliseconds of each size, taking turns, after a round to warm up."""
-    times: list[list[float]] = [[] for _ in actions]
-    for _ in range(rounds + 1):
-        for action, taken in zip(actions, times, strict=True):
-            start = time.perf_counter()
-            action()
-            taken.append(1000 * (time.perf_counter() - start))
-    small, large = (median(taken[1:]) for taken in times)
+    times = [[seconds(action) for action in actions] for _ in range(rounds + 1)]
+    small, large = (1000 * median(taken) for taken in zip(*times[1:], strict=True))
     return {"ms": [round(small, 1), round(large, 1)], "ratio": round(large / small, 2)}
 
 
-def measure(source: Path, folder: Path) -> dict:
-    with closing(Server(Settings(folder / "home"))) as server, chromium() as browser:
+def measure(source: Path, settings: Settings) -> dict:
+    with closing(Server(settings)) as server, chromium() as browser:
         with server.client("timer") as client:
-            files = [write_proteome(source, size, folder / f"{size}.fasta") for size in SIZES]
+            files = [
+                write_proteome(source, size, settings.home / f"{size}.fasta") for size in SIZES
+            ]
             jobs = [client.wait(client.start_annotation(file)["id"]) for file in files]
         page = browser.new_page()
         sign_in(page, server.url, server.token("timer"))
@@ -106,11 +98,10 @@ def measure(source: Path, folder: Path) -> dict:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", type=Path)
-    parser.add_argument("-o", "--output", type=Path, required=True)
-    given = parser.parse_args()
-    with TemporaryDirectory() as folder:
-        results = measure(given.data / "proteomes" / "e_coli.fasta", Path(folder))
-    given.output.write_text(json.dumps(results, indent=1) + "\n")
+    source = parser.parse_args().data / "proteomes" / "e_coli.fasta"
+    with empty_lab("sqlite") as (settings, _):
+        for key, result in measure(source, settings).items():
+            save("pages.json", key, result)
 
 
 if __name__ == "__main__":

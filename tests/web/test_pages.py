@@ -86,6 +86,11 @@ def test_downloads_are_the_apis_and_hold_no_formula(site, ada):
     assert (row["id"], row["description"]) == ("'=1+1", "'@SUM(A1)")
 
 
+def test_a_profiles_job_offers_only_the_formats_that_it_has(ada):
+    (link,) = re.findall(r'href="([^"]*/results\?[^"]*)"', ada.get("/jobs/2").text)
+    assert ada.get(link).mimetype == "application/zip"
+
+
 def test_a_form_sent_twice_makes_one_job_and_a_changed_one_another(site, ada):
     def send(nonce, text):
         upload = io.BytesIO(text.encode()), "in.fasta"

@@ -6,7 +6,7 @@ from io import BytesIO
 from flask import Blueprint, flash
 from werkzeug import Response
 
-from pscls_server.api.benchmarks import BenchmarkPlotQuery, ComparisonQuery
+from pscls_server.api.benchmarks import EXTENSIONS, BenchmarkPlotQuery, ComparisonQuery
 from pscls_server.api.schemas import MAX_ID, PageQuery, paging_of
 from pscls_server.context import caller, download, lab
 from pscls_server.operations import leaderboard
@@ -16,7 +16,6 @@ from pscls_server.web import forms
 from pscls_server.web.rendering import go_to, page
 
 routes = Blueprint("benchmarks", __name__)
-_EXTENSIONS = {"text": "txt", "markdown": "md", "latex": "tex"}
 
 
 @routes.get("/benchmarks")
@@ -34,7 +33,7 @@ def board(dataset: str) -> str:
 def comparison(dataset: str) -> Response:
     format = forms.query(ComparisonQuery)["format"]
     content = BytesIO(leaderboard.comparison(lab(), dataset, format))
-    return download(content, "comparison", _EXTENSIONS.get(format, format))
+    return download(content, "comparison", EXTENSIONS.get(format, format))
 
 
 @routes.get("/benchmarks/<result>")

@@ -7,7 +7,7 @@ from pscls_server.api.jobs import JobQuery, ResultsQuery, WaitQuery
 from pscls_server.api.predictions import PredictionQuery
 from pscls_server.api.schemas import ID, paging_of
 from pscls_server.context import caller, lab
-from pscls_server.operations import jobs, predictions
+from pscls_server.operations import exports, jobs, predictions
 from pscls_server.results import FORMATS_BY_KIND, results_download
 from pscls_server.web import forms
 from pscls_server.web.rendering import go_to, page
@@ -26,7 +26,7 @@ def listing() -> str:
 @routes.get(ONE)
 def show(job_id: int) -> str:
     job = jobs.show(lab(), caller(), job_id, **forms.query(WaitQuery))
-    formats = FORMATS_BY_KIND.get(job["kind"], ())
+    formats = exports.PROFILE_FORMATS.get(job["profile"]) or FORMATS_BY_KIND.get(job["kind"], ())
     if job["kind"] != "annotate" or job["state"] != "done":
         return page("job.html", job=job, formats=formats)
     query = forms.query(PredictionQuery)
