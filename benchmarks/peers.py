@@ -28,7 +28,7 @@ from pscls.models.choices import scaling
 from pscls.models.machine import class_scores, standardise
 from pscls.models.splits import stratified_folds
 from pscls.models.training import train
-from pscls.models.work import THREADS, one_blas_thread
+from pscls.models.work import THREADS
 from pscls.parallel import usable_cores
 from pscls.selection import SvmRfe
 
@@ -108,19 +108,18 @@ class Comparisons:
         search = GridSearchCV(SVC(), grid, cv=folds, n_jobs=usable_cores(), refit=False)
         return side_by_side(
             f"{Z.shape}, 11 x 10 settings, 5 folds",
-            one_blas_thread()(lambda: svm.tune(Z, y, METHOD, False, THREADS)),
+            lambda: svm.tune(Z, y, METHOD, False, THREADS),
             lambda: search.fit(Z, y).best_params_,
             lambda ours, peer: ours == (peer["C"], peer["gamma"]),
         )
 
     def jackknife(self) -> dict:
         Z, y = self.selected
-        with one_blas_thread():
-            setting = svm.tune(Z, y, METHOD, False, THREADS)
+        setting = svm.tune(Z, y, METHOD, False, THREADS)
         rows, peer = np.arange(len(y)), SVC(C=setting.c, gamma=setting.gamma)
         return side_by_side(
             f"{Z.shape}, C = {setting.c:g}, gamma = {setting.gamma:g}",
-            one_blas_thread()(lambda: svm.leave_out(Z, y, rows, rows, setting, THREADS)),
+            lambda: svm.leave_out(Z, y, rows, rows, setting, THREADS),
             lambda: cross_val_predict(peer, Z, y, cv=LeaveOneOut(), n_jobs=usable_cores()),
             lambda ours, peer: (class_scores("svm", ours, y.max() + 1).argmax(1) == peer).all(),
         )

@@ -66,7 +66,7 @@ class Method:
     max_lag: int = _number(10, 1, 50, "aac-pssm-ac: the longest lag of the auto-covariance")
     max_distance: int = _number(5, 1, 1000, "position, reduced: the longest distance counted, t")
 
-    rfe_c: float = _number(1.0, 1e-6, 100, "svm-rfe: C of the linear SVM")
+    rfe_c: float = _number(1.0, 1e-6, 10, "svm-rfe: C of the linear SVM")
     rfe_step: float = _number(0.1, 0.01, 0.9, "svm-rfe: the share of features dropped a round")
     subsets: int | None = _number(None, 1, 50_000, "forest: feature subsets, s; none is 100 d / m")
     subset_size: int | None = _number(None, 1, 500, "forest: their size, m; none is sqrt(d)")

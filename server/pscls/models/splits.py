@@ -1,13 +1,17 @@
 """Seeded, stratified splits in which identical sequences stay together."""
 
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
 from pscls.classes import ordered
-from pscls.errors import InputError
+from pscls.errors import InputError, LimitError
 from pscls.methods import MIN_CLASS_SIZE, Method, check_labels
+
+MAX_SVM_PAIR = 8000
+"""Proteins in two classes: an SVM's jackknife holds several square matrices of that size."""
 
 
 @dataclass(frozen=True)
@@ -25,6 +29,12 @@ class Labelled:
     ) -> "Labelled":
         method.check_trainable()
         check_labels(labels, groups)
+        pair = sum(size for _, size in Counter(labels).most_common(2))
+        if method.classifier == "svm" and pair > MAX_SVM_PAIR:
+            raise LimitError(
+                f"The two largest classes have {pair:,} proteins; an SVM takes at most "
+                f"{MAX_SVM_PAIR:,}. Set classifier to ridge."
+            )
         expected = (len(labels), len(method.columns()))
         if X.shape != expected:
             raise InputError(f"The feature matrix is {X.shape}; the method needs {expected}.")

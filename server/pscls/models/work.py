@@ -4,6 +4,7 @@ import threading
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass, replace
+from functools import partial
 from typing import Any, TypeVar
 
 from threadpoolctl import threadpool_limits
@@ -33,7 +34,7 @@ class Work:
 
     def each(self, function: Callable[[Any], Result], items: Sequence[Any]) -> Iterator[Result]:
         self.report(0, len(items))
-        results = self.mapper(function, items)
+        results = self.mapper(partial(_run_task, function), items)
         try:
             for done, result in enumerate(results, 1):
                 self.report(done, len(items))
@@ -73,3 +74,9 @@ def one_blas_thread() -> Iterator[None]:
             _users -= 1
             if not _users:
                 _limit.close()
+
+
+def _run_task(function: Callable[[Any], Result], item: Any) -> Result:
+    """The task may be in another process, where BLAS is not yet limited."""
+    with one_blas_thread():
+        return function(item)

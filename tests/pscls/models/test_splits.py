@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from pscls.errors import InputError
+from pscls.errors import InputError, LimitError
 from pscls.models.splits import Labelled
 
 
@@ -32,6 +32,13 @@ def test_shuffling_keeps_class_sizes_and_one_label_for_a_sequence(data):
     assert (y != data.y).any()
     assert y.sum() == data.y.sum()
     assert (y[:205] == y[205:]).all()
+
+
+def test_a_dataset_too_large_for_an_svm_is_sent_to_ridge(small_method, planted):
+    data = planted(small_method(), 8002, classes=2)
+    with pytest.raises(LimitError, match="8,002 proteins"):
+        Labelled.checked(small_method(), *data)
+    assert len(Labelled.checked(small_method(classifier="ridge"), *data).y) == 8002
 
 
 @pytest.mark.parametrize("X", [np.zeros((10, 3)), np.full((10, 24), np.nan)])
