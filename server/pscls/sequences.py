@@ -19,7 +19,7 @@ _NORMAL = bytes(
     code if code in _STANDARD else ord(NEAREST.get(chr(code), "X")) for code in range(256)
 )
 _INVISIBLE = re.compile(r"[^\S\n]|[\u00ad\u200b-\u200f\u2060]")
-_STRANGE = re.compile(r"[^A-Za-z0-9\s*.~-]")
+_STRANGE = re.compile(r"[^A-Za-z0-9\s*.~-]", re.ASCII)
 _SEGMENT_BREAK = re.compile(r"8(?:(?<=[A-Za-z]8)|(?=[A-Za-z]))")
 _POSITION_NUMBER = re.compile(r"[0-79]|88")
 _SHORT_WORD = re.compile(r"\b[A-Za-z]{2,9}[ \t]+[A-Za-z]")

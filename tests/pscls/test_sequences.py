@@ -37,6 +37,7 @@ def test_normalising(text, sequence, note):
         ("CCCHHHHHHHEEEEC" * 4, "secondary structure"),
         ("AUGCAGAUCUUC" * 5, "nucleotides"),
         ("MQIFVКTLTGK", "'К'"),  # noqa: RUF001
+        ("MQIFV\x1fKTLTGK", "characters that no sequence has"),
         (UBIQUITIN * 1400, "longer than 100,000"),
     ],
     ids=lambda value: value[:20],
