@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Annotated, Literal
 import typer
 from typer import Argument, Option
 
-from pscls_client.cli.common import ListingFormat, Version, group, say
+from pscls_client.cli.common import ListingFormat, Version, group, leave_cores_to_jobs, say
 from pscls_client.cli.output import print_rows
 
 if TYPE_CHECKING:
@@ -168,8 +168,8 @@ def add_search_database(
     from pscls_server.operations import maintenance
 
     with _lab() as lab:
-        maintenance.add_search_database(lab, name, source)
-    say(f"Registered {name}: use --pssm-source psiblast:{name} or mmseqs:{name}")
+        sources = maintenance.add_search_database(lab, name, source)
+    say(f"Registered {name}: use --pssm-source {' or '.join(sources)}")
 
 
 @search_databases.command("list", epilog="Example: pscls-server search-db list")
@@ -203,6 +203,7 @@ def _lab() -> Iterator["Lab"]:
 
 
 def main() -> None:
+    leave_cores_to_jobs()
     try:
         app()
     except Exception as error:

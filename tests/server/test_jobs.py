@@ -2,14 +2,14 @@ import threading
 import time
 
 import pytest
-from sqlalchemy import update
+from sqlalchemy import true, update
 
 from proteins import MYOGLOBIN, TWO, annotated, ended, inline, mutants, table, tsv_of
 from pscls.encoder import Encoder
 from pscls_server.jobs import walk, workers
 from pscls_server.operations import annotations, jobs, status
 from pscls_server.operations.access import EMBEDDED, Caller, Role
-from pscls_server.store import tables
+from pscls_server.store import queue, tables
 from servers import until
 
 
@@ -84,6 +84,15 @@ def test_a_smaller_job_overtakes_between_chunks(lab, gate, monkeypatch):
     with lab.database.read() as connection:
         rows = [jobs.find(connection, EMBEDDED, job["id"]) for job in (small, large)]
     assert rows[0].finished_at < rows[1].finished_at
+
+
+def test_one_persons_many_jobs_do_not_shut_others_out(lab, monkeypatch):
+    monkeypatch.setattr(lab.workers, "announce", lambda job: None)
+    for name in ("ada", "ada", "ada", "bob"):
+        submit(lab, TWO, Caller(name, Role.MEMBER))
+    with lab.database.write() as connection:
+        taken = [queue.take(connection, true(), "worker").id for _ in range(4)]
+    assert taken == [1, 4, 2, 3]
 
 
 def test_an_embedded_lab_runs_its_own_job_and_no_other(lab, monkeypatch):

@@ -16,7 +16,7 @@ from pscls_client.cli import (
     session,
     site,
 )
-from pscls_client.cli.common import Server, Token, Version, group, say
+from pscls_client.cli.common import Server, Token, Version, group, leave_cores_to_jobs, say
 from pscls_client.errors import ClientError
 
 app = group(
@@ -46,6 +46,7 @@ def options(server: Server = None, token: Token = None, version: Version = False
 def main() -> None:
     # Loading the libraries makes many objects and no garbage: a fifth of a cached run otherwise.
     gc.set_threshold(200_000)
+    leave_cores_to_jobs()
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     try:
         app()

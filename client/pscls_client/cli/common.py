@@ -1,6 +1,7 @@
 """Options and habits that the commands share."""
 
 import inspect
+import os
 import re
 import sys
 from collections.abc import Callable
@@ -72,6 +73,11 @@ def connected(command: Callable[..., None]) -> Callable[..., None]:
     with_client.__signature__ = inspect.Signature([*own, *added])  # type: ignore[attr-defined]
     with_client.__annotations__ = {item.name: item.annotation for item in [*own, *added]}
     return with_client
+
+
+def leave_cores_to_jobs() -> None:
+    """Jobs run a thread on each core, and BLAS's own threads would only get in their way."""
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
 
 
 def printable(text: str) -> str:

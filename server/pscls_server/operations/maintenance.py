@@ -11,6 +11,7 @@ from sqlalchemy import ColumnElement, Table, delete, exists, insert, select, tex
 
 from pscls.encoder import ENCODERS
 from pscls.errors import InputError, SetupError
+from pscls.profiles.search import SearchDatabase, register_database
 from pscls_server.errors import Conflict, NotFound, describe
 from pscls_server.lab import Lab
 from pscls_server.operations import uploads
@@ -21,17 +22,19 @@ MIN_FREE_BYTES = 2**30
 _UBIQUITIN = "MQIFVKTLTGKTITLEVEPSDTIENVKAKIQDKEGIPPDQQRLIFAGKQLEDGRTLSDYNIQKESTLHLVLRLRGG"
 
 
-def add_search_database(lab: Lab, name: str, source: Path) -> None:
-    from pscls.profiles.search import register_database
-
+def add_search_database(lab: Lab, name: str, source: Path) -> list[str]:
+    """Returns the PSSM sources that it can serve."""
     if not re.fullmatch(r"[A-Za-z0-9][A-Za-z0-9._-]{0,63}", name):
         raise InputError(f"{name!r} cannot be a name: use up to 64 letters, digits and . - _")
     with lab.database.read() as connection:
         if search_databases.find(connection, name):
             raise Conflict(f"{name} is registered already; remove it first, or use another name")
-    details = register_database(name, source, lab.settings.folder("search")).to_dict()
+    known = register_database(name, source, lab.settings.folder("search"))
     with lab.database.write() as connection:
-        connection.execute(insert(tables.search_databases).values(name=name, details=details))
+        connection.execute(
+            insert(tables.search_databases).values(name=name, details=known.to_dict())
+        )
+    return [f"{program}:{name}" for program in _programs(known)]
 
 
 def list_search_databases(lab: Lab) -> list[dict[str, Any]]:
@@ -47,6 +50,11 @@ def remove_search_database(lab: Lab, name: str) -> None:
             raise NotFound(f"no search database {name!r} is registered")
         connection.execute(delete(tables.search_databases).filter_by(name=name))
     known.remove_files()
+
+
+def _programs(known: SearchDatabase) -> list[str]:
+    indexes = {"psiblast": known.blast, "mmseqs": known.mmseqs}
+    return [program for program, index in indexes.items() if index]
 
 
 def prune(lab: Lab, job_days: float | None, *, unused_cache: bool) -> dict[str, int]:
@@ -122,8 +130,8 @@ def _check_programs(lab: Lab) -> str:
     with lab.database.read() as connection:
         registered = search_databases.everything(connection)
     for known in registered:
-        for program, index in (("psiblast", known.blast), ("mmseqs", known.mmseqs)):
-            if index and not found[program]:
+        for program in _programs(known):
+            if not found[program]:
                 raise SetupError(f"{program} is not installed, and database {known.name} is for it")
     return ", ".join(
         f"{name} {'found' if path else 'not installed'}" for name, path in found.items()

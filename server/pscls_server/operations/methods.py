@@ -24,7 +24,8 @@ def choose(
     method = Method.named(name, **settled)
     registered = search_databases.names(connection)
     if source is None and registered and _reads_pssm(method):
-        source = "psiblast"
+        only_mmseqs = not any(known.blast for known in search_databases.everything(connection))
+        source = "mmseqs" if only_mmseqs else "psiblast"
     if source in ("psiblast", "mmseqs"):
         if len(registered) != 1:
             raise InputError(

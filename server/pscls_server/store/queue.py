@@ -3,7 +3,7 @@
 import time
 from typing import Any
 
-from sqlalchemy import ColumnElement, Connection, Row, select, update
+from sqlalchemy import ColumnElement, Connection, Row, func, select, update
 
 from pscls_server.store.tables import jobs
 
@@ -15,12 +15,15 @@ _REMAINING = jobs.c.residues - jobs.c.residues_done
 
 
 def smallest_waiting(connection: Connection, among: ColumnElement[bool]) -> Row | None:
-    query = select(jobs).where(jobs.c.state == QUEUED, among).order_by(_REMAINING, jobs.c.id)
-    return connection.execute(query.limit(1)).first()
+    return _first_waiting(connection, among)
 
 
 def take(connection: Connection, among: ColumnElement[bool], worker: str) -> Row | None:
-    job = smallest_waiting(connection, among)
+    """The job with the least left, of the person who has the fewest running in its lane."""
+    other = jobs.alias()
+    alike = (other.c.owner == jobs.c.owner) & (other.c.lane == jobs.c.lane)
+    busy = select(func.count()).where(alike, other.c.state == RUNNING).scalar_subquery()
+    job = _first_waiting(connection, among, busy)
     if job:
         taken = {"state": RUNNING, "worker": worker, "heartbeat_at": time.time()}
         connection.execute(update(jobs).where(jobs.c.id == job.id).values(taken))
@@ -44,3 +47,8 @@ def ended(state: str, error: str | None = None) -> dict[str, Any]:
 
 def waiting() -> dict[str, Any]:
     return {"state": QUEUED, "error": None, "worker": None, "finished_at": None}
+
+
+def _first_waiting(connection: Connection, among: ColumnElement[bool], *order: Any) -> Row | None:
+    query = select(jobs).where(jobs.c.state == QUEUED, among)
+    return connection.execute(query.order_by(*order, _REMAINING, jobs.c.id).limit(1)).first()
