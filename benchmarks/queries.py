@@ -36,6 +36,7 @@ QUERIES = (
     "/predictions?id=p0-777",
     "/predictions?class=membrane",
     "/predictions?min_confidence=0.9",
+    "/predictions?class=membrane&min_confidence=0.9",
     "/predictions?max_confidence=0.1",
     "/predictions?model=esm",
     "/predictions?model=accurate",

@@ -41,6 +41,15 @@ from pscls_client import Client, ClientError, connection
 KILLS = 20
 CLIENTS = 20
 CROWD_SECONDS = 300
+KNOWN_NAMES = """
+[parameters]
+"path.job_id" = 1
+"path.position" = 0
+"path.name" = "set"
+"path.dataset" = "set"
+"path.result" = "1"
+"path.other" = "1"
+"""
 LABELLED = ROOT / "examples" / "labelled.fasta"
 
 
@@ -200,9 +209,15 @@ def odd_requests(database: str, proteome: list[Record]) -> dict[str, Any]:
         command = [PROGRAMS / "schemathesis", "run", f"{server.url}/api/v1/openapi.json"]
         command += ["--checks", "not_a_server_error", "--max-examples", "50", "--seed", "1"]
         command += ["--header", f"Authorization: Bearer {server.token('fuzz', 'admin')}"]
-        done = subprocess.run([*command, "--phases", "coverage,fuzzing"], cwd=folder, timeout=600)
+        command += ["--phases", "coverage,fuzzing"]
+        # First with the names of things that exist, to get past the look-ups; then with any.
+        config = Path(folder, "schemathesis.toml")
+        config.write_text(KNOWN_NAMES)
+        failed = subprocess.run([*command, "--exclude-method", "DELETE"], cwd=folder).returncode
+        config.unlink()
+        failed |= subprocess.run(command, cwd=folder).returncode
         statuses = re.findall(r"INFO fuzz \S+ \S+ (\d)\d\d ", server.log)
-        return {"exit_status": done.returncode, "answers": Counter(f"{s}xx" for s in statuses)}
+        return {"exit_status": failed, "answers": Counter(f"{s}xx" for s in statuses)}
 
 
 def cluster(database: str, proteome: list[Record]) -> dict[str, Any]:

@@ -122,6 +122,7 @@ def upgrade() -> None:
         sa.Column("title", sa.Text(), nullable=False),
         sa.Column("parameters", sa.JSON(), nullable=False),
         sa.Column("submission_id", sa.Integer(), nullable=False),
+        sa.Column("recipe", sa.Text(), nullable=True),
         sa.Column("request_key", sa.Text(), nullable=True),
         sa.Column("state", sa.Text(), nullable=False),
         sa.Column("lane", sa.Text(), nullable=False),
@@ -230,8 +231,18 @@ def upgrade() -> None:
     )
     with op.batch_alter_table("answers", schema=None) as batch_op:
         batch_op.create_index(
+            batch_op.f("ix_answers_confidence_job_id_position"),
+            ["confidence", "job_id", "position"],
+            unique=False,
+        )
+        batch_op.create_index(
             batch_op.f("ix_answers_job_id_confidence_position"),
             ["job_id", "confidence", "position"],
+            unique=False,
+        )
+        batch_op.create_index(
+            batch_op.f("ix_answers_label_confidence_job_id_position"),
+            ["label", "confidence", "job_id", "position"],
             unique=False,
         )
         batch_op.create_index(

@@ -51,7 +51,8 @@ def explain(error: Exception) -> tuple[int, str]:
         return error.code or 500, error.description or error.name
     if isinstance(error, OperationalError | OSError):
         log.warning("%s", describe(error))
-        return 503, describe(error)
+        where = "pscls could not use its own files: " if isinstance(error, OSError) else ""
+        return 503, where + describe(error)
     log.error("A request failed", exc_info=error)
     return 500, "the server met a fault of its own; its log has the details"
 

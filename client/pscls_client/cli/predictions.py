@@ -41,7 +41,11 @@ def list_predictions(
     limit: Limit = None,
     format: ListingFormat = "table",
 ) -> None:
-    """List predictions from your jobs: one job's in input order, otherwise newest first."""
+    """List predictions from your jobs.
+
+    One job's come in input order. Across jobs, they come by confidence if you filter on it, and
+    otherwise newest first.
+    """
     filters: dict[str, Any] = {"job": job, "id": id, "class": label, "model": model}
     filters |= {"min_confidence": min_confidence, "max_confidence": max_confidence}
     fetch = partial(client.predictions, search=search, sort=sort, **filters)

@@ -82,7 +82,11 @@ class PredictionQuery(PageQuery):
 @routes.arguments(PredictionQuery, location="query")
 @routes.response(200, page_of(Protein))
 def listing(query: dict[str, Any]) -> dict[str, Any]:
-    """Predictions that match every filter: a job's in input order, otherwise newest first."""
+    """Predictions that match every filter.
+
+    A job's come in input order. Across jobs, they come by confidence if it is filtered on, and
+    otherwise newest first.
+    """
     return predictions.listing(lab(), caller(), paging_of(query), predictions.Filters(**query))
 
 

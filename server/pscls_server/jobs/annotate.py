@@ -38,7 +38,7 @@ def annotate(run: Run) -> None:
         checksum = versions.find(connection, tables.models, given["model"]).checksum
         model = models.load(connection, given["model"])
     recipe = prediction_recipe(checksum, plan, whole=given["whole"])
-    if recipe.key != given["recipe"]:
+    if recipe.key != run.job.recipe:
         raise InputError("pscls changed since this job began; submit it again")
     walk(run, plan, "annotating", partial(_annotate_chunk, model, plan, recipe), recipe.key)
     with run.finishing() as connection:

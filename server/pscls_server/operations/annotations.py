@@ -50,11 +50,13 @@ def submit(
             "model": name,
             "classes": chosen.card["classes"],
             "whole": whole,
-            "recipe": prediction_recipe(chosen.checksum, plan, whole=whole).key,
             "warnings": _blind_spots(name, chosen.card["classes"]),
         }
         title = intake.title(names)
-        return jobs.enqueue(lab, caller, "annotate", title, submission, method, plan, parameters)
+        recipe = prediction_recipe(chosen.checksum, plan, whole=whole).key
+        return jobs.enqueue(
+            lab, caller, "annotate", title, submission, method, plan, parameters, recipe=recipe
+        )
 
 
 def proteins(lab: Lab, caller: Caller, job_id: int) -> Iterator[Protein]:

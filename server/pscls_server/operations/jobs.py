@@ -53,6 +53,8 @@ def enqueue(
     method: Method,
     plan: Plan,
     parameters: dict[str, Any],
+    *,
+    recipe: str | None = None,
     known_result: dict[str, Any] | None = None,
 ) -> Job:
     """Queue a job, or record it as done when its result is known already."""
@@ -63,6 +65,7 @@ def enqueue(
         owner=caller.name,
         request_key=caller.request_key,
         kind=kind,
+        recipe=recipe,
         title=title,
         parameters=parameters | shared,
         submission_id=submission.id,

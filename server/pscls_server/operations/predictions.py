@@ -4,13 +4,13 @@ from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
-from sqlalchemy import ColumnElement, Connection, Row, Select, or_, select
+from sqlalchemy import ColumnElement, Connection, Row, Select, func, or_, select, true
 
 from pscls.formats.structure import states
 from pscls_server.errors import NotFound
 from pscls_server.lab import Lab
 from pscls_server.operations import jobs
-from pscls_server.operations.access import Caller
+from pscls_server.operations.access import Caller, Role
 from pscls_server.operations.annotations import protein_of
 from pscls_server.operations.listing import Paging
 from pscls_server.store import answers, cache, submissions, tables
@@ -38,19 +38,18 @@ class Filters:
     search: str | None = None
     """Text anywhere in the id or the description."""
     sort: str | None = None
-    """One of SORTS, with `-` in front for descending. Else input order, or newest first."""
+    """One of SORTS, with `-` in front for descending."""
 
 
 def listing(lab: Lab, caller: Caller, paging: Paging, filters: Filters) -> dict[str, Any]:
     with lab.database.read() as connection:
-        keys = connection.execute(paging.of_query(_matching(connection, caller, filters))).all()
-        found = {}
-        for job_id in {key.job_id for key in keys}:
-            job = jobs.find(connection, caller, job_id)
-            positions = [key.position for key in keys if key.job_id == job_id]
-            for row in answers.at(connection, job, positions):
-                found[job_id, row.position] = protein_of(job, row)
-    return paging.page([found[tuple(key)] for key in keys])
+        keys, order = _matching(connection, caller, filters)
+        rows = answers.among(connection, paging.of_query(keys.order_by(*order)), order)
+        theirs = select(*_JOBS["id", "parameters", "result"]).where(
+            _JOBS.id.in_({row.job_id for row in rows})
+        )
+        found = {job.id: job for job in connection.execute(theirs)}
+    return paging.page([protein_of(found[row.job_id], row) for row in rows])
 
 
 def show(lab: Lab, caller: Caller, job_id: int, position: int) -> dict[str, Any]:
@@ -62,7 +61,7 @@ def show(lab: Lab, caller: Caller, job_id: int, position: int) -> dict[str, Any]
             return protein | dict.fromkeys(
                 ("sequence", "structure", "structure_confidence", "pssm")
             )
-        recipe = cache.load_recipe(connection, job.parameters["recipe"]).parameters["structure"]
+        recipe = cache.load_recipe(connection, job.recipe).parameters["structure"]
         structure = cache.load_profiles(connection, recipe, [row.digest])[row.digest]
         return protein | {
             "sequence": cache.residues(connection, [row.digest])[row.digest],
@@ -74,33 +73,51 @@ def show(lab: Lab, caller: Caller, job_id: int, position: int) -> dict[str, Any]
 
 def find(connection: Connection, caller: Caller, job_id: int, position: int) -> tuple[Row, Row]:
     job = jobs.find(connection, caller, job_id)
-    rows = answers.at(connection, job, [position]) if job.kind == "annotate" else []
-    if not rows:
+    row = answers.at(connection, job, position)
+    if row is None:
         raise NotFound(f"job {job_id} has no prediction at position {position}")
-    return job, rows[0]
+    return job, row
 
 
-def _matching(connection: Connection, caller: Caller, filters: Filters) -> Select:
+def _matching(connection: Connection, caller: Caller, filters: Filters) -> tuple[Select, list]:
+    """The keys of the matching rows, and an order in which an index can give them."""
     query = select(_ANSWERS.job_id, _ANSWERS.position).where(*_conditions(filters))
-    column = SORTS[(filters.sort or "position").removeprefix("-")]
-    # A table that is joined without need can keep the database from reading an index in order.
-    needs_records = filters.id or filters.search or column.table is tables.records
-    position = _RECORDS.position if column.table is tables.records else _ANSWERS.position
-    submission: Any = _JOBS.submission_id
-    if filters.job is not None:
+    sort = filters.sort or _natural_order(filters)
+    column = SORTS[sort.removeprefix("-")]
+    order = [] if column is _ANSWERS.position else [column]
+    if filters.job is None:
+        submission = _JOBS.submission_id
+        order.append(_ANSWERS.job_id)
+    else:
         submission = jobs.find(connection, caller, filters.job).submission_id
         query = query.where(_ANSWERS.job_id == filters.job)
-    if filters.job is None or filters.model:
-        query = query.where(_JOBS.id == _ANSWERS.job_id, caller.sees(tables.jobs))
-    if needs_records:
+    order.append(column.table.c.position)
+
+    if filters.model or (filters.job is None and not caller.has(Role.ADMIN)):
+        wanted = select(_JOBS.id).where(caller.sees(tables.jobs), _made_by(filters.model))
+        query = query.where(_ANSWERS.job_id.in_(wanted.correlate(None)))
+    if filters.id or filters.search or column.table is tables.records:
         query = query.where(
             _RECORDS.submission_id == submission, _RECORDS.position == _ANSWERS.position
         )
-    order = [*([] if column is _ANSWERS.position else [column]), _ANSWERS.job_id, position]
-    descending = filters.sort.startswith("-") if filters.sort else filters.job is None
+        if filters.job is None:
+            query = query.where(_JOBS.id == _ANSWERS.job_id)
+    return query, [key.desc() if sort.startswith("-") else key for key in order]
+
+
+def _natural_order(filters: Filters) -> str:
     if filters.job is not None:
-        order.remove(_ANSWERS.job_id)
-    return query.order_by(*(key.desc() if descending else key for key in order))
+        return "position"
+    if filters.min_confidence is not None:
+        return "-confidence"
+    return "-position" if filters.max_confidence is None else "confidence"
+
+
+def _made_by(model: str | None) -> ColumnElement[bool]:
+    if model is None:
+        return true()
+    used = _JOBS.parameters["model"].as_string()
+    return or_(used == model, func.substr(used, 1, len(model) + 1) == f"{model}:")
 
 
 def _conditions(filters: Filters) -> list[ColumnElement[bool]]:
@@ -115,10 +132,6 @@ def _conditions(filters: Filters) -> list[ColumnElement[bool]]:
         conditions.append(_ANSWERS.confidence >= filters.min_confidence)
     if filters.max_confidence is not None:
         conditions += [_ANSWERS.confidence <= filters.max_confidence, _ANSWERS.label.is_not(None)]
-    if filters.model:
-        model = _JOBS.parameters["model"].as_string()
-        any_version = model.startswith(f"{filters.model}:", autoescape=True)
-        conditions.append(or_(model == filters.model, any_version))
     if filters.search:
         texts = (_RECORDS.identifier, _RECORDS.description)
         conditions.append(or_(*(text.icontains(filters.search, autoescape=True) for text in texts)))

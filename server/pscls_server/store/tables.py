@@ -125,6 +125,8 @@ jobs = _owned(
     _required("title", Text),
     _required("parameters", JSON),
     _required("submission_id", Integer, ForeignKey(submissions.c.id), index=True),
+    # An annotation job's predictions are those made by this recipe.
+    Column("recipe", Text),
     Column("request_key", Text),
     _required("state", Text, index=True),
     _required("lane", Text),
@@ -153,6 +155,8 @@ answers = Table(
     _required("confidence", Double),
     Index(None, "label", "job_id", "position"),
     Index(None, "job_id", "confidence", "position"),
+    Index(None, "confidence", "job_id", "position"),
+    Index(None, "label", "confidence", "job_id", "position"),
 )
 
 # What the lab shares. A deleted dataset or model keeps its row, so its version is never reused.
