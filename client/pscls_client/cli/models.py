@@ -76,7 +76,8 @@ def train(
 @connected
 def list_models(client: Client, limit: Limit = None, format: ListingFormat = "table") -> None:
     """List every version of every model."""
-    columns = ("name", "version", "default", "method", "dataset", "accuracy", "owner", "created")
+    accuracies = ("accuracy", "accuracy_no_homolog")
+    columns = ("name", "version", "default", "method", "dataset", *accuracies, "owner", "created")
     print_listing(client.models, columns, format, limit)
 
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from functools import partial
+from itertools import chain
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -56,7 +57,7 @@ def list_predictions(
 @connected
 def show(
     client: Client,
-    id: Annotated[str, Argument(help="The protein's id in the FASTA file.")],
+    id: Annotated[str, Argument(help="Its id in the FASTA file, or the accession in it.")],
     job: Job = None,
     model: Model = None,
     plot: Annotated[Path | None, Option(metavar="FILE", help="Also draw it: .png or .svg.")] = None,
@@ -67,7 +68,8 @@ def show(
 ) -> None:
     """Show a protein's newest prediction, with the evidence."""
     files.check_output(plot)
-    found = next(client.predictions(id=id, job=job, model=model, limit=1), None)
+    matching = partial(client.predictions, job=job, model=model, limit=1)
+    found = next(chain(matching(id=id), matching(search=f"|{id}|")), None)
     if found is None:
         raise ClientError(f"no prediction has the id {id!r}; try `prediction list --search TEXT`")
     where = found["job"], found["position"]

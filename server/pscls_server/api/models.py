@@ -32,6 +32,7 @@ class Model(Versioned):
     classes = fields.List(fields.String())
     dataset = fields.String(allow_none=True)
     accuracy = fields.Float(allow_none=True)
+    accuracy_no_homolog = fields.Float(allow_none=True)
     default = fields.Boolean()
     card = fields.Dict()
 
@@ -53,6 +54,7 @@ class PromotionRequest(Schema):
 
 
 class Promotion(Schema):
+    accuracy_no_homolog = fields.Float(allow_none=True)
     default = fields.String()
     previous = fields.String()
     lost_classes = fields.List(fields.String())

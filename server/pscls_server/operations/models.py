@@ -108,11 +108,14 @@ def _check_name(connection: Connection, caller: Caller, name: str) -> None:
 
 def _view(row: Row, default: Row) -> dict[str, Any]:
     # An imported card is whatever its file said, so nothing here relies on its shape.
-    accuracy, dataset = row.card.get("accuracy"), row.card.get("dataset")
+    def stated(name: str, kind: type) -> Any:
+        return value if isinstance(value := row.card.get(name), kind) else None
+
     return named.view(row) | {
         "method": row.card["method"]["name"],
         "classes": row.card["classes"],
-        "dataset": dataset if isinstance(dataset, str) else None,
-        "accuracy": accuracy if isinstance(accuracy, float) else None,
+        "dataset": stated("dataset", str),
+        "accuracy": stated("accuracy", float),
+        "accuracy_no_homolog": stated("accuracy_no_homolog", float),
         "default": row.id == default.id,
     }
