@@ -241,6 +241,11 @@ def upgrade() -> None:
             unique=False,
         )
         batch_op.create_index(
+            batch_op.f("ix_answers_job_id_label_position"),
+            ["job_id", "label", "position"],
+            unique=False,
+        )
+        batch_op.create_index(
             batch_op.f("ix_answers_label_confidence_job_id_position"),
             ["label", "confidence", "job_id", "position"],
             unique=False,

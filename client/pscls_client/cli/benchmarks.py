@@ -36,8 +36,10 @@ _MEASURES = ("sensitivity", "specificity", "f1", "mcc")
 
 @commands.command(epilog="Example: pscls-client benchmark run 25PDB --method gapdpc")
 @connected
+@opt.with_all
 def run(
     client: Client,
+    options: Json,
     dataset: Annotated[str, Argument(help="A dataset's NAME or NAME:VERSION.")],
     method: Annotated[
         opt.Methods | None, Option(help="What to cross-validate. Default: esm.")
@@ -53,31 +55,11 @@ def run(
     shuffle_labels: Annotated[
         bool, Option("--shuffle-labels", help="A leak check: the result should be chance.")
     ] = False,
-    family: opt.Families = None,
-    selector: opt.Selector = None,
-    classifier: opt.Classifier = None,
-    encoder: opt.Encoder = None,
-    pssm_source: opt.PssmSource = None,
-    ss_source: opt.StructureSource = None,
-    k: opt.K = None,
-    seed: opt.Seed = None,
-    settings: opt.Settings = None,
     format: ListingFormat = "table",
     detach: Detach = False,
 ) -> None:
     """Evaluate a method or a model on a dataset, and store the result."""
     need_server(client, detach)
-    options = opt.collect(
-        settings,
-        family,
-        selector=selector,
-        classifier=classifier,
-        encoder=encoder,
-        pssm_source=pssm_source,
-        structure_source=ss_source,
-        k=k,
-        seed=seed,
-    )
     job = client.start_benchmark(
         dataset,
         method,

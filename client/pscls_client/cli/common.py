@@ -5,6 +5,7 @@ import os
 import re
 import sys
 from collections.abc import Callable
+from contextlib import AbstractContextManager
 from functools import wraps
 from pathlib import Path
 from typing import Annotated, Any, Literal
@@ -60,19 +61,30 @@ def group(help: str = "", *, completion: bool = False) -> typer.Typer:
     )
 
 
-def connected(command: Callable[..., None]) -> Callable[..., None]:
-    """Give a command `--server` and `--token`, and a `Client` as its first argument."""
-    own = list(inspect.signature(command).parameters.values())[1:]
+def providing(name: str, provide: Callable[..., AbstractContextManager]) -> Callable:
+    """A decorator: the command gets the options of `provide`, and what it makes as `name`."""
+    added = inspect.signature(provide).parameters
 
-    @wraps(command)
-    def with_client(server: Server = None, token: Token = None, **given: Any) -> None:
-        with Client(server, token) as client:
-            command(client, **given)
+    def decorate(command: Callable[..., None]) -> Callable[..., None]:
+        @wraps(command)
+        def provided(**given: Any) -> None:
+            with provide(**{option: given.pop(option) for option in added}) as value:
+                command(**given, **{name: value})
 
-    added = list(inspect.signature(with_client, follow_wrapped=False).parameters.values())[:2]
-    with_client.__signature__ = inspect.Signature([*own, *added])  # type: ignore[attr-defined]
-    with_client.__annotations__ = {item.name: item.annotation for item in [*own, *added]}
-    return with_client
+        own = (item for item in inspect.signature(command).parameters.values() if item.name != name)
+        parameters = [*own, *added.values()]
+        provided.__signature__ = inspect.Signature(parameters)  # type: ignore[attr-defined]
+        provided.__annotations__ = {item.name: item.annotation for item in parameters}
+        return provided
+
+    return decorate
+
+
+def _connect(server: Server = None, token: Token = None) -> Client:
+    return Client(server, token)
+
+
+connected = providing("client", _connect)
 
 
 def leave_cores_to_jobs() -> None:

@@ -1,9 +1,12 @@
 """The options that change a method, for `train`, `benchmark run` and the exports."""
 
+from contextlib import nullcontext
 from typing import Annotated, Any, Literal
 
 import typer
 from typer import Option
+
+from pscls_client.cli.common import providing
 
 Methods = Literal["esm", "gapdpc", "forest"]
 Families = Annotated[
@@ -59,3 +62,31 @@ def collect(
             )
         options[name] = value
     return options
+
+
+def _all(
+    family: Families = None,
+    selector: Selector = None,
+    classifier: Classifier = None,
+    encoder: Encoder = None,
+    pssm_source: PssmSource = None,
+    ss_source: StructureSource = None,
+    k: K = None,
+    seed: Seed = None,
+    settings: Settings = None,
+) -> nullcontext[dict[str, Any]]:
+    options = collect(
+        settings,
+        family,
+        selector=selector,
+        classifier=classifier,
+        encoder=encoder,
+        pssm_source=pssm_source,
+        structure_source=ss_source,
+        k=k,
+        seed=seed,
+    )
+    return nullcontext(options)
+
+
+with_all = providing("options", _all)

@@ -23,7 +23,7 @@ from pscls_client.cli.common import (
 )
 from pscls_client.cli.output import Row, print_listing, print_object, print_rows
 from pscls_client.cli.progress import follow, need_server
-from pscls_client.client import Client
+from pscls_client.client import Client, Json
 
 training = group()
 commands = group("Look at, promote and move models.")
@@ -33,35 +33,17 @@ _FEATURES_SHOWN = 10
 
 @training.command(epilog="Example: pscls-client train 25PDB --method gapdpc --name liu")
 @connected
+@opt.with_all
 def train(
     client: Client,
+    options: Json,
     dataset: Annotated[str, Argument(help="A dataset's NAME or NAME:VERSION.")],
     name: Annotated[str, Option(help="The model's name. One in use gets a new version.")],
     method: Annotated[opt.Methods, Option(help="Whose defaults to start from.")] = "esm",
-    family: opt.Families = None,
-    selector: opt.Selector = None,
-    classifier: opt.Classifier = None,
-    encoder: opt.Encoder = None,
-    pssm_source: opt.PssmSource = None,
-    ss_source: opt.StructureSource = None,
-    k: opt.K = None,
-    seed: opt.Seed = None,
-    settings: opt.Settings = None,
     detach: Detach = False,
 ) -> None:
     """Train a model on a dataset."""
     need_server(client, detach)
-    options = opt.collect(
-        settings,
-        family,
-        selector=selector,
-        classifier=classifier,
-        encoder=encoder,
-        pssm_source=pssm_source,
-        structure_source=ss_source,
-        k=k,
-        seed=seed,
-    )
     job = follow(client, client.start_training(dataset, method, name, **options), detach)
     model = client.model(job["result"]["model"])
     sources = ", ".join(
@@ -88,9 +70,9 @@ def show(client: Client, name: Named, format: ListingFormat = "table") -> None:
     print_object(client.model(name), format, _flat)
 
 
-@commands.command(epilog="Example: pscls-client model options")
+@commands.command("options", epilog="Example: pscls-client model options")
 @connected
-def options(client: Client, format: ListingFormat = "table") -> None:
+def list_options(client: Client, format: ListingFormat = "table") -> None:
     """List what `--set` can change, with each method's default."""
     found = client.methods()
     print_rows(found["options"], ("option", *found["methods"], "help"), format)

@@ -91,11 +91,14 @@ def _matching(connection: Connection, caller: Caller, filters: Filters) -> tuple
     else:
         submission = jobs.find(connection, caller, filters.job).submission_id
         query = query.where(_ANSWERS.job_id == filters.job)
-    order.append(column.table.c.position)
+    scans_records = filters.search and filters.job is not None and column is _ANSWERS.position
+    order.append(_RECORDS.position if scans_records else column.table.c.position)
 
     if filters.model or (filters.job is None and not caller.has(Role.ADMIN)):
         wanted = select(_JOBS.id).where(caller.sees(tables.jobs), _made_by(filters.model))
         query = query.where(_ANSWERS.job_id.in_(wanted.correlate(None)))
+    if filters.search:
+        query = query.where(_holding(connection, filters.search))
     if filters.id or filters.search or column.table is tables.records:
         query = query.where(
             _RECORDS.submission_id == submission, _RECORDS.position == _ANSWERS.position
@@ -103,6 +106,15 @@ def _matching(connection: Connection, caller: Caller, filters: Filters) -> tuple
         if filters.job is None:
             query = query.where(_JOBS.id == _ANSWERS.job_id)
     return query, [key.desc() if sort.startswith("-") else key for key in order]
+
+
+def _holding(connection: Connection, text: str) -> ColumnElement[bool]:
+    # SQLite's LIKE ignores case as it is, and lowering both sides would treble its time.
+    holds = (
+        ColumnElement.contains if connection.dialect.name == "sqlite" else ColumnElement.icontains
+    )
+    columns = (_RECORDS.identifier, _RECORDS.description)
+    return or_(*(holds(column, text, autoescape=True) for column in columns))
 
 
 def _natural_order(filters: Filters) -> str:
@@ -132,9 +144,6 @@ def _conditions(filters: Filters) -> list[ColumnElement[bool]]:
         conditions.append(_ANSWERS.confidence >= filters.min_confidence)
     if filters.max_confidence is not None:
         conditions += [_ANSWERS.confidence <= filters.max_confidence, _ANSWERS.label.is_not(None)]
-    if filters.search:
-        texts = (_RECORDS.identifier, _RECORDS.description)
-        conditions.append(or_(*(text.icontains(filters.search, autoescape=True) for text in texts)))
     return conditions
 
 

@@ -154,6 +154,7 @@ answers = Table(
     Column("label", Text),
     _required("confidence", Double),
     Index(None, "label", "job_id", "position"),
+    Index(None, "job_id", "label", "position"),
     Index(None, "job_id", "confidence", "position"),
     Index(None, "confidence", "job_id", "position"),
     Index(None, "label", "confidence", "job_id", "position"),
