@@ -2,6 +2,7 @@
 
 from functools import partial
 from numbers import Integral, Real
+from time import perf_counter
 
 import numpy as np
 from sklearn.utils import check_scalar
@@ -41,20 +42,19 @@ class SvmRfe(Ranker):
         check_scalar(self.C, "C", Real, min_val=0, include_boundaries="neither")
         check_scalar(self.step, "step", Real, min_val=0, include_boundaries="neither")
         sizes = self._schedule(X.shape[1])
-        pairs = class_pairs(y.max() + 1)
-        order = np.arange(X.shape[1])
-        self.ranking_ = np.ones(len(order), int)
         gram = X @ X.T
+        machines = [_Machine(gram, y, pair, self.C) for pair in class_pairs(y.max() + 1)]
+        order, dropped = np.arange(X.shape[1]), X[:, :0]
+        self.ranking_ = np.ones(len(order), int)
         for done, (size, kept) in enumerate(zip(sizes, [*sizes[1:], sizes[-1]], strict=True)):
-            duals = work.local(done, len(sizes)).map(partial(_duals, gram, y, self.C), pairs)
-            importance = ((np.array(duals) @ X) ** 2).sum(axis=0)
+            # The slowest first, so that no core is left waiting for it at the end.
+            queue = sorted(machines, key=lambda machine: -machine.seconds)
+            work.local(done, len(sizes)).map(partial(_Machine.refit, dropped=dropped), queue)
+            importance = ((np.array([machine.duals for machine in machines]) @ X) ** 2).sum(axis=0)
             left = np.sort(order[:size])
             order[:size] = left[np.argsort(importance[left], kind="stable")[::-1]]
-            if kept < size:
-                self.ranking_[order[kept:]] += 1
-                # Taking the dropped features out of the kernel is far cheaper than rebuilding it.
-                dropped = X[:, order[kept:size]]
-                gram -= dropped @ dropped.T
+            dropped = X.take(order[kept:size], axis=1)
+            self.ranking_[order[kept:]] += kept < size
         return order
 
     def _schedule(self, size: int) -> list[int]:
@@ -67,8 +67,19 @@ class SvmRfe(Ranker):
         return sizes
 
 
-def _duals(gram: np.ndarray, y: np.ndarray, c: float, pair: Pair) -> np.ndarray:
-    rows, positive = members(y, pair)
-    duals = np.zeros(len(y))
-    duals[rows] = solve(gram[rows].take(rows, axis=1), positive, c).coefficients
-    return duals
+class _Machine:
+    """The linear SVM of one pair of classes, from round to round."""
+
+    def __init__(self, gram: np.ndarray, y: np.ndarray, pair: Pair, c: float):
+        self.rows, self.positive = members(y, pair)
+        self.kernel = gram[self.rows].take(self.rows, axis=1)
+        self.c = c
+        self.duals = np.zeros(len(y))
+        self.seconds = 0.0
+
+    def refit(self, dropped: np.ndarray) -> None:
+        """Taking the dropped columns out of the kernel is far cheaper than rebuilding it."""
+        start, values = perf_counter(), dropped[self.rows]
+        self.kernel -= values @ values.T
+        self.duals[self.rows] = solve(self.kernel, self.positive, self.c).coefficients
+        self.seconds = perf_counter() - start
