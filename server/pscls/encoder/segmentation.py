@@ -17,12 +17,10 @@ BOUNDARY = NOT_FOLDED + 1
 
 
 class Settings(NamedTuple):
-    """Lengths are in blocks. Scores are in the units of one block's log-probability."""
-
     shortest: int = 8
-    cut_cost: float = 6.0
-    boundary_weight: float = 3.0
-    disorder_bias: float = 0.0
+    """The fewest blocks in a region."""
+    boundary_weight: float = 2.0
+    """A cut scores its log-odds of being a boundary, times this. A block's state counts once."""
 
 
 DEFAULTS = Settings()
@@ -35,11 +33,10 @@ def block_means(values: np.ndarray) -> np.ndarray:
 
 
 def segment(logits: np.ndarray, length: int, settings: Settings = DEFAULTS) -> list[Region]:
-    """The best division into stretches of one state each, when every cut has a price."""
+    """The best division into stretches of one state each."""
     scores = log_softmax(logits[:, :BOUNDARY])
     disorder = np.exp(scores[:, NOT_FOLDED])
-    scores[:, NOT_FOLDED] += settings.disorder_bias
-    cuts = settings.boundary_weight * logits[:, BOUNDARY] - settings.cut_cost
+    cuts = settings.boundary_weight * logits[:, BOUNDARY]
     return [
         Region(
             start * BLOCK,

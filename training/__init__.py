@@ -1,0 +1,1 @@
+"""Rebuilds the heads and models that ship in the package."""
