@@ -1,6 +1,6 @@
 """Time the papers' steps beside the usual tools, and check that both give the same answer.
 
-    python benchmarks/peers.py DATA CACHE [gapdpc|rfe|grid|jackknife|memory ...]
+    python benchmarks/peers.py DATA CACHE [gapdpc|rfe|rfe_psiblast|grid|jackknife|memory ...]
 
 DATA and CACHE are as in labelled_sets.py. `gapdpc` needs pssmpro. Results are merged into
 benchmarks/results/peers.json; the exit status is 1 if any answer differs from its peer's.
@@ -34,7 +34,7 @@ from pscls.selection import SvmRfe
 
 METHOD = Method.named("gapdpc")
 PAPERS_K = 460
-NAMES = ("gapdpc", "rfe", "grid", "jackknife", "memory")
+NAMES = ("gapdpc", "rfe", "rfe_psiblast", "grid", "jackknife", "memory")
 
 
 def side_by_side(task: str, ours, peer, same=np.array_equal) -> dict:
@@ -61,20 +61,19 @@ def measure_training(X: np.ndarray, labels: list[str], groups: list[str]) -> dic
 
 
 class Comparisons:
-    """But for `gapdpc` and `memory`, on 25PDB's GapDPC from the language model's profiles."""
+    """Unless they name another, the matrix is 25PDB's GapDPC from the language model's profiles."""
 
     def __init__(self, data: Path, cache: Path):
         self.data, self.cache = data, cache
 
-    @cached_property
-    def whole(self) -> tuple[np.ndarray, np.ndarray]:
-        proteins = Proteins.read(self.data, "25PDB")
-        X = proteins.features(METHOD, self.cache)
+    def standardised(self, dataset: str, source: str) -> tuple[np.ndarray, np.ndarray]:
+        proteins = Proteins.read(self.data, dataset)
+        X = proteins.features(Method.named("gapdpc", pssm_source=source), self.cache)
         return standardise(X, *scaling(X)), np.unique(proteins.labels, return_inverse=True)[1]
 
     @cached_property
     def selected(self) -> tuple[np.ndarray, np.ndarray]:
-        Z, y = self.whole
+        Z, y = self.standardised("25PDB", "lm")
         return np.ascontiguousarray(SvmRfe(PAPERS_K).fit_transform(Z, y)), y
 
     def gapdpc(self) -> dict:
@@ -92,8 +91,11 @@ class Comparisons:
             lambda ours, peer: np.allclose(ours, np.multiply(peer, 10_000), rtol=1e-6),
         )
 
-    def rfe(self) -> dict:
-        Z, y = self.whole
+    def rfe_psiblast(self) -> dict:
+        return self.rfe(PSIBLAST, "imported")
+
+    def rfe(self, dataset: str = "25PDB", source: str = "lm") -> dict:
+        Z, y = self.standardised(dataset, source)
         schedule = {"n_features_to_select": 10, "step": 100}
         return side_by_side(
             f"{Z.shape} down to 10 features, 100 a round",

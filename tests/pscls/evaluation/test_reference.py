@@ -1,4 +1,7 @@
+from itertools import product
+
 from pscls.evaluation.reference import reference_results
+from pscls.methods import Method
 
 
 def test_the_literature_is_marked_reported_with_every_measure_it_gives():
@@ -16,3 +19,20 @@ def test_the_literature_is_marked_reported_with_every_measure_it_gives():
     }
     assert reported["1189", "Comb_11,10,6"].cv == 10
     assert reported["FC699", "SCPRED"].per_class == {}
+
+
+def test_the_projects_results_are_of_todays_defaults():
+    measured = [entry for entry in reference_results() if entry.protocol != "reported"]
+    assert {(entry.method, entry.protocol) for entry in measured} == {
+        ("esm", "nested"),
+        *product(("gapdpc", "forest"), ("nested", "published")),
+    }
+    for entry in measured:
+        parameters = entry.evaluation.parameters
+        sources = {
+            name: parameters[name] for name in ("encoder", "pssm_source", "structure_source")
+        }
+        assert parameters == Method.named(entry.method, **sources).to_dict()
+        assert entry.sources
+        assert not entry.shuffled
+        assert not entry.evaluation.truth
