@@ -9,7 +9,7 @@ saw the test split. Each section is saved in benchmarks/results/accuracy.json as
 import argparse
 import json
 import random
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property, partial
@@ -82,7 +82,7 @@ class Subject:
         return call_protein(regions, dict(zip(spans, rows, strict=True)), CLASSES)
 
 
-def share(flags: Iterable[bool]) -> dict:
+def share(flags: Iterable[float]) -> dict:
     flags = list(flags)
     return {"percent": round(100 * float(np.mean(flags)), 1), "of": len(flags)}
 
@@ -117,6 +117,10 @@ def lone_domains(subject: Subject) -> dict:
         }
         for name, members in sets.items()
     }
+    by_superfamily = defaultdict(list)
+    for domain in sets["superfamily"]:
+        by_superfamily[domain.superfamily].append(found[domain][0].label == CLASSES[domain.label])
+    results["mean over superfamilies"] = share(map(np.mean, by_superfamily.values()))
     results["by class"] = {
         name: share(found[d][0].label == name for d in sets["random"] if d.label == index)
         for index, name in enumerate(CLASSES)
@@ -274,7 +278,6 @@ def plot(results: dict) -> None:
             "Domains": results[f"{model}/lone_domains"]["random"],
             "… with no homolog": results[f"{model}/lone_domains"]["no-homolog"],
             "New superfamilies": results[f"{model}/lone_domains"]["superfamily"],
-            "Halves of domains": results[f"{model}/altered_sequences"]["halves"],
         }
         axes.plot([0, 1], [0, 1], color="#999999", linewidth=1, linestyle=":")
         for name, curve in curves.items():
@@ -312,7 +315,7 @@ def main() -> None:
         results[name] = available[name]()
         RESULTS.write_text(json.dumps(results, indent=1, sort_keys=True) + "\n")
         print(name, json.dumps(results[name]), flush=True)
-    if results.keys() >= available.keys():
+    if all(f"{model}/lone_domains" in results for model in ENCODER_OF):
         plot(results)
 
 

@@ -32,6 +32,8 @@ _SIZES = {
         "membrane": 1000,
         "unlabelled": 500,
         "protein-decoys": None,
+        "led": None,
+        "repeats": None,
     },
     "accurate": {
         "domains": None,
@@ -40,6 +42,8 @@ _SIZES = {
         "several-domains": 300,
         "membrane": 150,
         "protein-decoys": 150,
+        "led": 250,
+        "repeats": 100,
     },
 }
 
@@ -49,10 +53,14 @@ def read_corpus(encoder: Encoder, data: Data, work: Path) -> Corpus:
 
     An encoder with a region head also gives `blocks` of states and of `unresolved` log-odds.
     """
-    kinds = examples.proteins(data, work) | {
-        make.__name__: make(data)
-        for make in (examples.domains, examples.chains, examples.fragments, examples.decoys)
-    }
+    makers = (
+        examples.domains,
+        examples.chains,
+        examples.fragments,
+        examples.decoys,
+        examples.repeats,
+    )
+    kinds = examples.proteins(data, work) | {make.__name__: make(data) for make in makers}
     corpus = {}
     for kind, size in _SIZES[encoder.name].items():
         chosen = kinds[kind][:size]

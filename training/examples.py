@@ -72,6 +72,28 @@ def decoys(data: Data) -> list[Example]:
     return examples
 
 
+def repeats(data: Data) -> list[Example]:
+    """Exact polar repeats, alone or linking two domains. The language model takes them for folded.
+
+    To the region head, a part labelled as a decoy is not folded.
+    """
+    draw = random.Random(3)
+    short = [domain for domain in data.domains.values() if len(domain.sequence) < 150]
+    examples = []
+    for _ in range(800):
+        unit = "".join(draw.choices("GGGSSSPPQQNEEKDTARH", k=round(30 ** draw.random())))
+        repeat = (unit * 150)[: draw.randint(30, 150)]
+        if draw.random() < 0.7:
+            examples.append(Example(repeat, [Part(0, len(repeat), DECOY)], "train"))
+            continue
+        sequence, (left, right), role = _joined(draw.sample(short, 2))
+        sequence = sequence[: left.end] + repeat + sequence[left.end :]
+        linker = Part(left.end, left.end + len(repeat), DECOY)
+        parts = [left, linker, right._replace(start=linker.end, end=len(sequence))]
+        examples.append(Example(sequence, parts, role))
+    return examples
+
+
 def proteins(data: Data, work: Path) -> dict[str, list[Example]]:
     """Full-length proteins by kind, with few of any one arrangement of domains."""
     kinds = defaultdict(list)
@@ -88,7 +110,20 @@ def proteins(data: Data, work: Path) -> dict[str, list[Example]]:
         elif len(example.parts) == 1 and seen[arrangement] <= 2:
             kinds["one-domain"].append(example)
     sources = _shuffled(kinds["membrane"][-400:] + kinds["one-domain"][-300:])
-    return dict(kinds) | {"protein-decoys": [_decoy(e.sequence, e.role) for e in sources]}
+    kinds["protein-decoys"] = [_decoy(example.sequence, example.role) for example in sources]
+    kinds["led"] = _led(data, kinds["unlabelled"])
+    return dict(kinds)
+
+
+def _led(data: Data, donors: list[Example]) -> list[Example]:
+    """Soluble domains behind another protein's signal peptide or anchor, with their own class."""
+    draw = random.Random(4)
+    leaders = [found for donor in donors if (found := labels.leader(donor.sequence))]
+    soluble = [domain for domain in data.domains.values() if domain.label != labels.MEMBRANE]
+    return [
+        _joined([domain._replace(sequence=draw.choice(leaders) + domain.sequence)])
+        for domain in draw.sample([d for d in soluble if len(d.sequence) < 250], 2500)
+    ]
 
 
 def _decoy(sequence: str, role: str) -> Example:

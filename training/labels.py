@@ -28,7 +28,7 @@ _KYTE_DOOLITTLE = dict(
         strict=True,
     )
 )
-_LIKELY_HELIX, _SURE_HELIX = 1.2, 1.9
+_LIKELY_HELIX, _LEADER, _SURE_HELIX = 1.2, 1.5, 1.9
 _LOOP = 70
 
 
@@ -58,8 +58,7 @@ def membrane_bundles(sequence: str) -> list[Part]:
     """Runs of hydrophobic helices joined by short loops. A lone helix is not one."""
     if len(sequence) < 2 * _HELIX:
         return []
-    values = [_KYTE_DOOLITTLE[letter] for letter in sequence]
-    hydropathy = np.convolve(values, np.ones(_HELIX) / _HELIX, "valid")
+    hydropathy = _hydropathy(sequence)
     free, starts = hydropathy.copy(), []
     while free.max() >= _LIKELY_HELIX:
         starts.append(int(free.argmax()))
@@ -73,6 +72,14 @@ def membrane_bundles(sequence: str) -> list[Part]:
         and (len(bundle) >= 3 or bundle[-1] - bundle[0] < 2 * _HELIX + 10)
         and sure >= len(bundle) / 4
     ]
+
+
+def leader(sequence: str) -> str:
+    """The start of a protein, if it looks like a signal peptide or an anchor helix."""
+    if len(sequence) < 2 * _TAIL:
+        return ""
+    hydropathy = _hydropathy(sequence[:_TAIL])
+    return sequence[: hydropathy.argmax() + _HELIX + 3] if hydropathy.max() >= _LEADER else ""
 
 
 def protein_parts(sequence: str, by_homology: list[Part]) -> list[Part]:
@@ -89,6 +96,11 @@ def protein_parts(sequence: str, by_homology: list[Part]) -> list[Part]:
             middle = (left.end + right.start) // 2
             parts[index : index + 2] = left._replace(end=middle), right._replace(start=middle)
     return parts
+
+
+def _hydropathy(sequence: str) -> np.ndarray:
+    values = [_KYTE_DOOLITTLE[letter] for letter in sequence]
+    return np.convolve(values, np.ones(_HELIX) / _HELIX, "valid")
 
 
 def _overlaps(part: Part, others: Iterable[Part]) -> bool:

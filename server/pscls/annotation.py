@@ -66,7 +66,9 @@ def _call_region(
     if not region.folded:
         return Call(region.start, region.end, DISORDERED, region.disorder, [])
     row = probabilities[region.start, region.end]
-    return Call(region.start, region.end, classes[row.argmax()], float(row.max()), row.tolist())
+    return Call(
+        region.start, region.end, classes[int(row.argmax())], float(row.max()), row.tolist()
+    )
 
 
 def _mean_confidence(calls: Sequence[Call]) -> float:

@@ -66,7 +66,7 @@ def _best_path(scores: np.ndarray, cuts: np.ndarray, shortest: int) -> list[tupl
             np.maximum.accumulate(opening[ends]), best_opening[first - 1]
         )
 
-    path = []
+    path: list[tuple[int, int, int]] = []
     end = blocks
     while end:
         state = int((best_opening[end - shortest] + totals[end]).argmax())
