@@ -26,9 +26,9 @@ from pscls.models.network import probabilities
 from pscls.parallel import thread_map
 from pscls.sequences import AMINO_ACIDS
 from training import examples, homology
-from training.data import BENCHMARKS, CLASSES, TEST_PROTEOMES, Data, Domain, class_index
+from training.data import CLASSES, TEST_PROTEOMES, Data, Domain
 from training.models import ENCODER_OF, Trainer, test_sets
-from training.work import Arrays, kept_map
+from training.work import Arrays
 
 ROOT = Path(__file__).parent.parent
 RESULTS = ROOT / "benchmarks" / "results" / "accuracy.json"
@@ -186,7 +186,7 @@ def permeases(subject: Subject) -> dict:
 
 def altered_sequences(subject: Subject) -> dict:
     draw = random.Random(0)
-    count = 400 if subject.encoder == FAST else 150
+    count = 400
     domains = draw.sample(test_sets(subject.data, subject.work)["random"], count)
     proteins = draw.sample(
         [r for name in TEST_PROTEOMES for r in subject.data.proteomes[name]], count
@@ -224,27 +224,6 @@ def leaders(subject: Subject) -> dict:
         )
         for name, leader in LEADERS.items()
     }
-
-
-def transfer(subject: Subject) -> dict:
-    """Trained on SCOPe without each benchmark's homologs. The best of the four classes counts."""
-    hits = homology.scope_hits(subject.data, subject.work)
-    entries = {name: subject.data.benchmark(name) for name in BENCHMARKS}
-    sequences = sorted({record.sequence for records in entries.values() for record in records})
-    readings = kept_map(
-        subject.work / f"{subject.encoder.name}-benchmarks",
-        lambda sequence: {"pooled": subject.encoder.read(sequence).pooled(0, len(sequence))},
-        sequences,
-    )
-    vectors = {s: reading["pooled"] for s, reading in zip(sequences, readings, strict=True)}
-    results = {}
-    for name, records in entries.items():
-        homologs = {hit.target for hit in hits if hit.query.startswith(f"{name}/")}
-        features = np.array([vectors[record.sequence] for record in records])
-        predicted = probabilities(subject.trainer.without(name, homologs), features)[:, :4]
-        truth = [class_index(record.description) for record in records]
-        results[name] = share(predicted.argmax(axis=1) == truth) | {"removed": len(homologs)}
-    return results
 
 
 def secondary_structure(encoder: Encoder, data: Data) -> dict:
@@ -293,13 +272,14 @@ def plot(results: dict) -> None:
 
 def sections(data: Data, work: Path) -> dict:
     esm, accurate = Subject("esm", data, work), Subject("accurate", data, work)
-    of_both = (lone_domains, domains_in_proteins, permeases, altered_sequences, transfer)
+    of_both = (lone_domains, domains_in_proteins)
+    of_esm = (permeases, altered_sequences, joined_chains, leaders)
+    exported = {name: ENCODERS[name] for name in ("fast", "full")}
     return {
         "top_hit": partial(top_hit, data, work),
-        **{f"{n}/structure": partial(secondary_structure, e, data) for n, e in ENCODERS.items()},
+        **{f"{n}/structure": partial(secondary_structure, e, data) for n, e in exported.items()},
         **{f"{s.name}/{f.__name__}": partial(f, s) for s in (esm, accurate) for f in of_both},
-        "esm/joined_chains": partial(joined_chains, esm),
-        "esm/leaders": partial(leaders, esm),
+        **{f"esm/{f.__name__}": partial(f, esm) for f in of_esm},
     }
 
 

@@ -34,6 +34,8 @@ SOURCE = {
     "revision": FAST.backbone.checkpoint.revision,
 }
 LONGEST = 1022
+"""What the checkpoint was trained on. Longer proteins would only slow `transformers` down."""
+PRECISIONS = {"fp32": torch.float32, "bf16": torch.bfloat16}
 
 
 def seconds(work: Callable[[], object], repeats: int = 2) -> float:
@@ -65,11 +67,25 @@ def transformers_rate(dtype: torch.dtype, batch: int, sequences: list[str]) -> f
     model = EsmModel.from_pretrained(**SOURCE, dtype=dtype, add_pooling_layer=False)
     tokenizer, ordered = AutoTokenizer.from_pretrained(**SOURCE), sorted(sequences, key=len)
 
-    def embed() -> None:
-        for start in range(0, len(ordered), batch):
-            model(**tokenizer(ordered[start : start + batch], padding=True, return_tensors="pt"))
+    @torch.inference_mode()
+    def embed(some: list[str]) -> None:
+        for start in range(0, len(some), batch):
+            model(**tokenizer(some[start : start + batch], padding=True, return_tensors="pt"))
 
-    return sum(map(len, sequences)) / seconds(embed)
+    embed(ordered[:1])
+    return sum(map(len, sequences)) / seconds(partial(embed, ordered), repeats=1)
+
+
+def transformers_rates(sequences: list[str]) -> dict[str, int]:
+    """Without hardware for it bf16 is several times slower, so it is tried on a few first."""
+    few = sequences[:4]
+    trial = {name: transformers_rate(dtype, 1, few) for name, dtype in PRECISIONS.items()}
+    return {
+        f"{name}, batches of {batch}": round(transformers_rate(dtype, batch, sequences))
+        for name, dtype in PRECISIONS.items()
+        for batch in (1, 4)
+        if trial[name] > max(trial.values()) / 2
+    }
 
 
 @dataclass(frozen=True)
@@ -94,11 +110,7 @@ def int8_operations_a_second() -> float:
 
 
 def speed(sequences: list[str]) -> dict:
-    peers = {
-        "transformers fp32": transformers_rate(torch.float32, 1, sequences),
-        "transformers bf16": transformers_rate(torch.bfloat16, 1, sequences),
-        "transformers bf16, batches of 4": transformers_rate(torch.bfloat16, 4, sequences),
-    }
+    peers = {f"transformers {name}": rate for name, rate in transformers_rates(sequences).items()}
     ours = {name: encoder_rate(encoder, sequences) for name, encoder in ENCODERS.items()}
     peak = int8_operations_a_second()
     operations_a_residue = 2 * 12 * FAST.backbone.checkpoint.width**2 * max(FAST.backbone.layers)

@@ -1,4 +1,4 @@
-"""The labelled datasets as feature matrices, for reproduce.py and peers.py.
+"""The labelled datasets as feature matrices, for reproduce.py, transfer.py and peers.py.
 
 The data folder holds benchmarks/original/{25PDB.csv,FC699.csv,1189.txt,D640.txt},
 benchmarks/25PDB-psiblast.npz and scope/astral-2.06-40.fa.gz. Encoder output is kept in the cache
@@ -20,6 +20,7 @@ from pscls.parallel import thread_map
 from pscls.recipe import content_key
 from pscls.sequences import digest
 
+BENCHMARKS = ("25PDB", "1189", "D640", "FC699")
 PSIBLAST = "25PDB-psiblast"
 SCOPE = "SCOPe-2.06-40"
 FILES = {

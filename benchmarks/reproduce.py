@@ -2,12 +2,13 @@
 
     python benchmarks/reproduce.py DATA CACHE [--only REGEX]
 
-DATA is as in labelled_sets.py. Each run is kept in CACHE as it finishes, so a second call resumes;
-empty CACHE/runs after changing the library. It writes benchmarks/results/reproduction.tsv and the
-reference results that ship with pscls. Linux only, for the peak memory.
+DATA and CACHE are as in labelled_sets.py. As each run finishes, it replaces its row in
+benchmarks/results/reproduction.tsv and in the reference results that ship with pscls. Linux only,
+for the peak memory.
 """
 
 import argparse
+import csv
 import json
 import re
 import sys
@@ -18,7 +19,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
-from labelled_sets import PSIBLAST, Proteins
+from labelled_sets import BENCHMARKS, PSIBLAST, Proteins
 
 from pscls import __version__
 from pscls.evaluation import reference
@@ -28,8 +29,9 @@ from pscls.evaluation.result import PROTOCOLS, Evaluation
 from pscls.formats.tables import table_lines
 from pscls.methods import Method
 
-BENCHMARKS = ("25PDB", "1189", "D640", "FC699")
 RESULTS = Path(__file__).parent / "results"
+TABLE = RESULTS / "reproduction.tsv"
+SHIPPED = Path(reference.__file__).with_name(reference.MEASURED_FILE)
 
 
 class Run(NamedTuple):
@@ -43,6 +45,18 @@ class Run(NamedTuple):
     def name(self) -> str:
         words = [self.dataset, self.method.name, self.profiles, self.protocol]
         return "_".join(words + ["shuffled"] * self.shuffled)
+
+    @property
+    def cells(self) -> dict[str, str]:
+        return {
+            "dataset": self.dataset,
+            "method": self.method.name,
+            "profiles": self.profiles,
+            "protocol": protocol_name(self.protocol, self.shuffled),
+        }
+
+    def is_in(self, row: dict[str, str]) -> bool:
+        return self.cells.items() <= row.items()
 
 
 def plan() -> list[Run]:
@@ -83,44 +97,38 @@ def in_a_fresh_process(function, *arguments):
         return process.submit(function, *arguments).result()
 
 
-def measure(run: Run, X: np.ndarray, labels: list[str], groups: list[str]) -> dict:
+def measure(run: Run, X: np.ndarray, labels: list[str], groups: list[str]) -> tuple:
     meter = Meter()
     options = {"protocol": run.protocol, "shuffle_labels": run.shuffled, "progress": meter}
-    evaluation = evaluate(run.method, X, labels, groups, **options)
-    return {"cost": meter.read(), "evaluation": evaluation.to_dict()}
+    return evaluate(run.method, X, labels, groups, **options), meter.read()
 
 
-def publish(folder: Path) -> None:
-    """Write the table and the shipped results from the runs that have finished."""
-    rows, shipped = [], []
-    for run in plan():
-        if not (path := folder / f"{run.name}.json").exists():
-            continue
-        result = json.loads(path.read_text())
-        found = Evaluation.from_dict(result["evaluation"])
-        ks = sorted(chosen["k"] for chosen in found.chosen)
-        rows.append(
-            {
-                "dataset": run.dataset,
-                "method": run.method.name,
-                "profiles": run.profiles,
-                "protocol": protocol_name(run.protocol, run.shuffled),
-                "accuracy": percent(found.accuracy),
-                "interval": "-".join(map(percent, found.interval)),
-                "chance": percent(found.chance),
-                "k": "-".join(map(str, dict.fromkeys([ks[0], ks[-1]]))),
-                **result["cost"],
-            }
-        )
-        if not run.shuffled:
-            evaluation = vars(found.without_proteins())
-            software = f"pscls {__version__}"
-            shipped.append({"dataset": run.dataset, "software": software, "evaluation": evaluation})
-    RESULTS.mkdir(exist_ok=True)
-    table = table_lines(list(rows[0]), [list(row.values()) for row in rows], "tsv")
-    (RESULTS / "reproduction.tsv").write_text("".join(table))
-    text = "[\n" + ",\n".join(map(json.dumps, shipped)) + "\n]\n"
-    Path(reference.__file__).with_name(reference.MEASURED_FILE).write_text(text)
+def publish(run: Run, found: Evaluation, cost: dict[str, float]) -> None:
+    """Put one run into the table and the shipped results, in place of an earlier one."""
+    ks = sorted(chosen["k"] for chosen in found.chosen)
+    row = run.cells | {
+        "accuracy": percent(found.accuracy),
+        "interval": "-".join(map(percent, found.interval)),
+        "chance": percent(found.chance),
+        "k": "-".join(map(str, dict.fromkeys([ks[0], ks[-1]]))),
+        **cost,
+    }
+    with TABLE.open() as file:
+        rows = [old for old in csv.DictReader(file, delimiter="\t") if not run.is_in(old)]
+    cells = sorted(list(each.values()) for each in [*rows, row])
+    TABLE.write_text("".join(table_lines(list(row), cells, "tsv")))
+    if not run.shuffled:
+        evaluation = vars(found.without_proteins())
+        new = {"dataset": run.dataset, "software": f"pscls {__version__}", "evaluation": evaluation}
+        runs = {_identity(each): each for each in [*json.loads(SHIPPED.read_text()), new]}
+        SHIPPED.write_text("[\n" + ",\n".join(map(json.dumps, runs.values())) + "\n]\n")
+
+
+def _identity(shipped: dict) -> str:
+    entry = reference.Entry.measured(
+        shipped["dataset"], Evaluation.from_dict(shipped["evaluation"])
+    )
+    return repr((entry.dataset, entry.method, entry.protocol, entry.sources))
 
 
 def main() -> None:
@@ -131,18 +139,13 @@ def main() -> None:
     parser.add_argument("cache", type=Path)
     parser.add_argument("--only", default="", help="matches names like 1189_gapdpc_lm_nested")
     arguments = parser.parse_args()
-    folder = arguments.cache / "runs"
-    folder.mkdir(parents=True, exist_ok=True)
     for run in plan():
-        path = folder / f"{run.name}.json"
-        if path.exists() or not re.search(arguments.only, run.name):
-            continue
-        proteins = Proteins.read(arguments.data, run.dataset)
-        X = proteins.features(run.method, arguments.cache)
-        result = in_a_fresh_process(measure, run, X, proteins.labels, proteins.groups)
-        path.write_text(json.dumps(result))
-        publish(folder)
-        print(run.name, percent(result["evaluation"]["accuracy"]), result["cost"], file=sys.stderr)
+        if re.search(arguments.only, run.name):
+            proteins = Proteins.read(arguments.data, run.dataset)
+            X = proteins.features(run.method, arguments.cache)
+            found, cost = in_a_fresh_process(measure, run, X, proteins.labels, proteins.groups)
+            publish(run, found, cost)
+            print(run.name, percent(found.accuracy), cost, file=sys.stderr)
 
 
 if __name__ == "__main__":

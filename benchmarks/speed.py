@@ -1,9 +1,10 @@
 """Time every feature through every interface, on one protein, a proteome and eleven proteomes.
 
-    python benchmarks/speed.py DATA [--only start|one|proteome|large]
+    python benchmarks/speed.py DATA [--only start|one|proteome|large] [--cut RESIDUES]
 
-DATA is as for `python -m training`; `large` takes about forty minutes on two cores. It needs the
-`benchmarks` extra and an otherwise idle machine. Results go to benchmarks/results/speed.json.
+DATA is as for `python -m training`. `large` takes over an hour on two cores, unless `--cut` keeps
+only the start of each protein. It needs the `benchmarks` extra and an otherwise idle machine.
+Results go to benchmarks/results/speed.json.
 The classifiers' peers are timed by peers.py, and the search programs by search.py.
 """
 
@@ -27,10 +28,8 @@ from pscls_client import Client
 from pscls_server.settings import Settings
 
 INTERFACES = ("cli embedded", "cli served", "http", "python")
-PEER_SAMPLE = 300
+PEER_SAMPLE = 100
 """Proteins that `transformers` is timed on: a whole proteome would take it an hour."""
-PEER_LONGEST = 1022
-"""What the checkpoint was trained on. Longer ones would only slow the peer down."""
 
 # A child's peak memory starts at its parent's size, so a small process stands between.
 _MEASURED = """
@@ -184,8 +183,7 @@ def one(data: Path) -> dict[str, Any]:
 
 
 def proteome(data: Path) -> dict[str, Any]:
-    import torch
-    from encoder import FAST, encode, transformers_rate
+    from encoder import FAST, LONGEST, encode, transformers_rates
 
     from pscls.parallel import thread_map
 
@@ -198,18 +196,13 @@ def proteome(data: Path) -> dict[str, Any]:
         first["identical_again"] = Path("out.tsv").read_bytes() == output
     encode(FAST, distinct[0])
     encoder_alone = seconds(lambda: list(thread_map(partial(encode, FAST), distinct)))
-    sample = random.Random(0).sample([s for s in distinct if len(s) <= PEER_LONGEST], PEER_SAMPLE)
-    with torch.inference_mode():
-        peers = {
-            "fp32": transformers_rate(torch.float32, 1, sample[:60]),
-            "bf16": transformers_rate(torch.bfloat16, 1, sample),
-            "bf16, batches of 4": transformers_rate(torch.bfloat16, 4, sample),
-        }
+    sample = random.Random(0).sample([s for s in distinct if len(s) <= LONGEST], PEER_SAMPLE)
+    peers = transformers_rates(sample)
     rate = sum(map(len, distinct)) / first["seconds"]
     return {
         "annotate": first,
         "residues_a_second": round(rate),
-        "transformers_residues_a_second": {name: round(value) for name, value in peers.items()},
+        "transformers_residues_a_second": peers,
         "against_transformers": round(rate / max(peers.values()), 2),
         "share_outside_encoder": round(1 - encoder_alone / first["seconds"], 3),
         "cached_against_first": round(
@@ -219,12 +212,14 @@ def proteome(data: Path) -> dict[str, Any]:
     }
 
 
-def large(data: Path) -> dict[str, Any]:
-    proteins = records(*sorted((data / "search").glob("*.fasta.gz")))
+def large(data: Path, cut: int | None) -> dict[str, Any]:
+    whole = records(*sorted((data / "search").glob("*.fasta.gz")))
+    proteins = [protein._replace(sequence=protein.sequence[:cut]) for protein in whole]
     with scratch(fasta(proteins[::10]).read()) as home:
         tenth = first_run(home, proteins[::10])
     with scratch(fasta(proteins).read()) as home:
         return {
+            "cut to": cut,
             "a tenth": tenth,
             "annotate": first_run(home, proteins),
             **through_all(home, CACHED, 1),
@@ -236,7 +231,9 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", type=Path)
     parser.add_argument("--only", choices=parts, action="append")
+    parser.add_argument("--cut", type=int)
     arguments = parser.parse_args()
+    parts["large"] = partial(large, cut=arguments.cut)
     for name in arguments.only or parts:
         save("speed.json", name, parts[name](arguments.data.absolute()))
 

@@ -28,9 +28,9 @@ class Hit(NamedTuple):
 
 
 def scope_hits(data: Data, work: Path) -> list[Hit]:
-    """Held-out domains and benchmark entries, against all of SCOPe."""
+    """Held-out domains, against all of SCOPe."""
     held_out = {d.id: d.sequence for d in data.domains.values() if d.role != "train"}
-    return _search(held_out | _benchmarks(data), _scope(data), work / "scope.hits", 7.5)
+    return _search(held_out, _scope(data), work / "scope.hits", 7.5)
 
 
 def chain_hits(data: Data, work: Path) -> list[Hit]:

@@ -47,14 +47,6 @@ class Trainer:
         """The network that the reported figures come from. It never sees the test split."""
         return self._calibrated("held-out", lambda example: example.role != "test")
 
-    def without(self, name: str, excluded: set[str]) -> Arrays:
-        """A network that sees neither the `excluded` domains nor any label carried from them."""
-        return self._fit(
-            f"without-{name}",
-            self._settings._replace(members=1),
-            lambda example: not any(p.domain and p.domain.id in excluded for p in example.parts),
-        )
-
     def shipped(self) -> Model:
         tests = test_sets(self._data, self._work)
         accuracies = {name: self.accuracy(self.held_out(), tests[name]) for name in tests}
@@ -78,17 +70,15 @@ class Trainer:
         return Model(method, CLASSES, self._calibrated("shipped", lambda example: True), card)
 
     def _calibrated(self, name: str, use: Callable[[Example], bool]) -> Arrays:
-        probe = self._fit("calibration", self._settings, lambda example: example.role == "train")
+        probe = self._fit("calibration", lambda example: example.role == "train")
         validation = [d for d in self._data.domains.values() if d.split == "validation"]
         temperature = classifier.best_temperature(probe, *self._labelled(validation))
-        return classifier.with_temperature(self._fit(name, self._settings, use), temperature)
+        return classifier.with_temperature(self._fit(name, use), temperature)
 
-    def _fit(
-        self, name: str, settings: classifier.Settings, use: Callable[[Example], bool]
-    ) -> Arrays:
+    def _fit(self, name: str, use: Callable[[Example], bool]) -> Arrays:
         return kept(
             self._work / f"{self._encoder.name}-network-{name}.safetensors",
-            lambda: classifier.fit(self._corpus, use, settings),
+            lambda: classifier.fit(self._corpus, use, self._settings),
         )
 
     def _labelled(self, domains: list[Domain]) -> tuple[np.ndarray, np.ndarray]:

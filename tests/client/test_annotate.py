@@ -2,6 +2,7 @@ import gzip
 import json
 import signal
 import subprocess
+import sys
 from pathlib import Path
 
 import pytest
@@ -139,10 +140,19 @@ def test_a_closed_pipe_ends_the_command_quietly():
         assert (process.wait(), process.stderr.read()) == (0, "")
 
 
+HEEDING_CTRL_C = """
+import os, signal, sys
+signal.signal(signal.SIGINT, signal.SIG_DFL)
+os.execv(sys.argv[1], sys.argv[1:])
+"""
+
+
 @pytest.mark.parametrize("how", [signal.SIGINT, signal.SIGKILL])
 def test_an_interrupted_run_keeps_what_it_finished(client, tmp_path, how):
     (tmp_path / "in.fasta").write_text(mutants(5000))
     command = [PROGRAMS / "pscls-client", "annotate", "in.fasta", "-o", "out.tsv"]
+    # A test run that was started in the background ignores Ctrl-C, and so would its children.
+    command = [sys.executable, "-c", HEEDING_CTRL_C, *command]
     with subprocess.Popen(command, cwd=tmp_path, stderr=subprocess.PIPE, text=True) as process:
         until(lambda: client.status()["computed"]["predictions"])
         process.send_signal(how)

@@ -3,4 +3,4 @@
 from pathlib import Path
 
 _FOLDER = Path(__file__).with_name("weights")
-BUILTIN_MODELS = {name: _FOLDER / f"{name}.safetensors" for name in ("esm",)}
+BUILTIN_MODELS = {name: _FOLDER / f"{name}.safetensors" for name in ("esm", "accurate")}

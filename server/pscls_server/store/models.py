@@ -20,8 +20,9 @@ def checksum(file: bytes) -> str:
 
 
 def add(connection: Connection, name: str, owner: str, model: Model) -> Row:
-    file = model.to_bytes()
-    stored = None if owner == BUILTIN_OWNER else file
+    built_in = owner == BUILTIN_OWNER
+    file = BUILTIN_MODELS[name].read_bytes() if built_in else model.to_bytes()
+    stored = None if built_in else file
     card = {**model.card, "method": model.method.to_dict(), "classes": model.classes}
     return versions.add(
         connection, models, name, checksum=checksum(file), owner=owner, card=card, file=stored

@@ -66,7 +66,7 @@ def test_the_pssm_favours_each_residue_and_its_like(proteins):
     pssm = FULL.read(sequence).pssm()
     assert (pssm.dtype, pssm.shape) == (np.int8, (len(sequence), 20))
     assert 3 < pssm[range(len(sequence)), list(map(AMINO_ACIDS.index, sequence))].mean() < 7
-    assert -3 < pssm.mean() < -0.5
+    assert -4 < pssm.mean() < -1  # PSI-BLAST's is about -2, and lower in a conserved enzyme
     at_valines = pssm[[letter == "V" for letter in sequence]].mean(axis=0)
     assert [AMINO_ACIDS[column] for column in np.argsort(-at_valines)[:2]] == ["V", "I"]
 
