@@ -121,9 +121,9 @@ def test_a_result_does_not_depend_on_its_neighbours(client, tmp_path, monkeypatc
 def test_a_fusion_is_classified_domain_by_domain_unless_whole(client):
     fusion = f">f\n{MYOGLOBIN}{UBIQUITIN}\n"
     job = client.wait(client.start_annotation(stream(fusion))["id"])["id"]
-    first, second = table(client.results(job, per_region=True).read().decode())
-    assert (first["class"], second["class"]) == ("all-alpha", "alpha+beta")
-    assert abs(int(first["end"]) - len(MYOGLOBIN)) < 15
+    *globin, last = table(client.results(job, per_region=True).read().decode())
+    assert ({region["class"] for region in globin}, last["class"]) == ({"all-alpha"}, "alpha+beta")
+    assert abs(int(last["start"]) - len(MYOGLOBIN)) < 15
     (whole,) = client.annotate(stream(fusion), whole=True)
     assert whole["regions"] == f"1-{len(MYOGLOBIN + UBIQUITIN)}:{whole['class']}"
     assert client.status()["computed"]["encoder_passes"] == 1

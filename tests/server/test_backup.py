@@ -5,7 +5,7 @@ from sqlalchemy import select
 
 from proteins import TWO, annotated, mutants, tsv_of, with_dataset
 from pscls.errors import InputError
-from pscls_server.errors import Conflict
+from pscls_server.errors import Conflict, Unauthorized
 from pscls_server.lab import Lab
 from pscls_server.operations import access
 from pscls_server.settings import Settings
@@ -49,6 +49,16 @@ def test_nothing_is_overwritten_unasked(lab, tmp_path):
         restore(lab.database, tmp_path / "empty", tmp_path, replace=False)
     restore(lab.database, tmp_path / "empty", tmp_path, replace=True)
     assert everything(lab) == empty
+
+
+def test_a_token_revoked_since_the_backup_stays_revoked(lab, tmp_path):
+    kept, lost = (access.create_token(lab, name, access.Role.MEMBER) for name in ("ada", "bob"))
+    back_up(lab.database, tmp_path / "backup")
+    access.revoke_tokens(lab, "bob")
+    restore(lab.database, tmp_path / "backup", tmp_path, replace=True)
+    assert access.authenticate(lab, kept).name == "ada"
+    with pytest.raises(Unauthorized):
+        access.authenticate(lab, lost)
 
 
 @pytest.mark.parametrize("kept", [0, 50, 20_000])

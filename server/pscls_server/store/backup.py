@@ -4,7 +4,7 @@ import shutil
 import tempfile
 from pathlib import Path
 
-from sqlalchemy import Connection, delete, func, insert, select, text
+from sqlalchemy import Connection, delete, func, insert, select, text, update
 from sqlalchemy.exc import DatabaseError
 
 from pscls.errors import InputError
@@ -13,7 +13,7 @@ from pscls_server.settings import sqlite_url
 from pscls_server.store.database import Database
 from pscls_server.store.migrate import open_database, revision_of
 from pscls_server.store.models import BUILTIN_OWNER
-from pscls_server.store.tables import metadata
+from pscls_server.store.tables import metadata, tokens
 
 _ROWS_AT_ONCE = 500
 
@@ -34,7 +34,7 @@ def back_up(database: Database, file: Path) -> None:
 
 
 def restore(database: Database, file: Path, scratch: Path, *, replace: bool) -> None:
-    """Make the database equal to the backup, in one transaction."""
+    """Make the database equal to the backup, in one transaction. Revoked tokens stay revoked."""
     with tempfile.TemporaryDirectory(dir=scratch) as folder:
         # An older backup is upgraded in a copy; the file itself is never changed.
         copy = _open_copy(file, Path(folder, "backup"))
@@ -42,9 +42,13 @@ def restore(database: Database, file: Path, scratch: Path, *, replace: bool) -> 
             with copy.read() as source, database.write() as target:
                 if not replace and _holds_data(target):
                     raise Conflict("the database holds data; give --replace to overwrite it")
+                revoked = target.execute(select(tokens).where(tokens.c.revoked_at > 0)).all()
                 for table in reversed(metadata.sorted_tables):
                     target.execute(delete(table))
                 _copy(source, target)
+                for token in revoked:
+                    same = update(tokens).where(tokens.c.hash == token.hash)
+                    target.execute(same.values(revoked_at=token.revoked_at))
         finally:
             copy.close()
 
