@@ -168,8 +168,8 @@ def start(data: Path) -> dict[str, Any]:
 
 
 def one(data: Path) -> dict[str, Any]:
-    typical = [p for p in records(data / "proteomes" / "e_coli.fasta") if len(p.sequence) == 300]
-    fresh, new = iter(typical), {}
+    proteins = records(data / "proteomes" / "e_coli.fasta")
+    fresh, new = (p for p in proteins if 295 <= len(p.sequence) <= 305), {}
     with scratch(fasta([next(fresh)]).read()) as home:
         cli(ANNOTATE)
         cli(STRUCTURE)

@@ -39,6 +39,7 @@ from pscls.sequences import Record
 from pscls_client import Client, ClientError, connection
 
 KILLS = 20
+KILLS_A_JOB = 4
 CLIENTS = 20
 CROWD_SECONDS = 300
 KNOWN_NAMES = """
@@ -81,19 +82,20 @@ def kills(database: str, proteome: list[Record]) -> dict[str, Any]:
             return client.start_training("set", "gapdpc", name, seed=number, k=50, grid_step=5)[
                 "id"
             ]
-        return client.start_annotation(fasta(proteome[number * 100 :][:200]))["id"]
+        return client.start_annotation(fasta(proteome[number * 100 :][:100]))["id"]
 
     rng, jobs, struck = random.Random(0), [], Counter[str]()
     with served(database) as (server, client, _):
         client.submit_dataset(LABELLED, "set")
         while struck.total() < KILLS:
-            if not jobs or client.job(jobs[-1])["state"] == "done":
-                jobs.append(start(client, len(jobs)))
-            time.sleep(rng.uniform(0.05, 4))
-            if (job := client.job(jobs[-1]))["state"] != "done":
-                server.kill()
-                struck[job["kind"]] += 1
-                server.start()
+            jobs.append(start(client, len(jobs)))
+            for _ in range(min(KILLS_A_JOB, KILLS - struck.total())):
+                time.sleep(rng.uniform(0.05, 4))
+                if (job := client.job(jobs[-1]))["state"] != "done":
+                    server.kill()
+                    struck[job["kind"]] += 1
+                    server.start()
+            client.wait(jobs[-1])
         products = [product(client, job) for job in jobs]
         listed = [
             len(list(client.jobs())),
