@@ -17,7 +17,8 @@ class Recipe:
 
     @cached_property
     def key(self) -> str:
-        return content_key([self.stage, self.version, self.parameters])
+        # 128 bits. With all 256, a row with a `fast` vector would spill out of an SQLite page.
+        return content_key([self.stage, self.version, self.parameters])[:32]
 
 
 def content_key(value: object) -> str:

@@ -2,13 +2,16 @@ import io
 import json
 import shutil
 import zipfile
+from functools import partial
 
 import numpy as np
 import psutil
 import pytest
+from typer.testing import CliRunner
 
 from proteins import MYOGLOBIN, TWO, mutants, stream, table, two_families
 from pscls_client import Client, ClientError
+from pscls_client.cli import app, predictions
 from servers import until
 
 QUICK = {"k": 20, "grid_step": 10}
@@ -188,6 +191,15 @@ def test_neighbours_come_from_the_labs_datasets(lab, run):
     protein = json.loads(run("prediction", "show", "mb", "--format", "json").stdout)
     assert [neighbour["class"] for neighbour in protein["neighbours"]] == ["globin"] * 5
     assert len(protein["structure"]) == len(MYOGLOBIN)
+
+
+def test_looking_a_protein_up_does_not_embed_a_large_dataset_unasked(lab, monkeypatch):
+    monkeypatch.setattr(predictions, "RESIDUES_EMBEDDED_UNASKED", 100)
+    lab.annotate(stream(TWO))
+    show = partial(CliRunner().invoke, app)
+    assert "not searched: set:1" in show(["prediction", "show", "mb"]).stderr
+    assert lab.status()["computed"]["encoder_passes"] == 2
+    assert "globin" in show(["prediction", "show", "mb", "--neighbours"]).stdout.split("Nearest")[1]
 
 
 @pytest.mark.skipif(

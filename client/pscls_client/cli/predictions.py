@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from functools import partial
-from itertools import chain
+from itertools import accumulate, chain
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -21,6 +21,7 @@ Job = Annotated[int | None, Option(min=0, help="Only from this job.")]
 Model = Annotated[str | None, Option(metavar="NAME[:VERSION]", help="Only by this model.")]
 _COLUMNS = ("job", "id", "length", "class", "confidence", "regions", "model", "description")
 _LINE = 60
+RESIDUES_EMBEDDED_UNASKED = 300_000
 
 
 @commands.command("list", epilog="Example: pscls-client prediction list --class membrane")
@@ -62,8 +63,9 @@ def show(
     model: Model = None,
     plot: Annotated[Path | None, Option(metavar="FILE", help="Also draw it: .png or .svg.")] = None,
     neighbours: Annotated[
-        bool, Option(help="Find its nearest neighbours. Each dataset is embedded once for this.")
-    ] = True,
+        bool | None,
+        Option(help="Search every dataset, or none. Default: all but large ones not yet embedded."),
+    ] = None,
     format: ListingFormat = "table",
 ) -> None:
     """Show a protein's newest prediction, with the evidence."""
@@ -74,7 +76,7 @@ def show(
         raise ClientError(f"no prediction has the id {id!r}; try `prediction list --search TEXT`")
     where = found["job"], found["position"]
     protein = client.prediction(*where)
-    protein["neighbours"] = _neighbours(client, *where) if neighbours else []
+    protein["neighbours"] = [] if neighbours is False else _neighbours(client, *where, neighbours)
     if plot:
         picture = client.prediction_plot(*where, files.format_of(plot, ["svg"], "png"))
         files.save(picture, plot)
@@ -84,17 +86,24 @@ def show(
         print_object(protein, format, _flat)
 
 
-def _neighbours(client: Client, job: int, position: int) -> list[Json]:
+def _neighbours(client: Client, job: int, position: int, everywhere: bool | None) -> list[Json]:
     found = client.neighbours(job, position)
-    if not found["unindexed"]:
-        return found["items"]
-    if client.status()["role"] == "reader":
-        say(f"Note: not searched, since not embedded yet: {', '.join(found['unindexed'])}")
-        return found["items"]
-    for dataset in found["unindexed"]:
-        say(f"Embedding dataset {dataset}, once")
-        follow(client, client.start_export(dataset=dataset))
-    return client.neighbours(job, position)["items"]
+    if found["unindexed"] and client.status()["role"] != "reader":
+        for dataset in found["unindexed"] if everywhere else _quick(client, found["unindexed"]):
+            say(f"Embedding dataset {dataset}, once")
+            follow(client, client.start_export(dataset=dataset))
+        found = client.neighbours(job, position)
+    if left_out := ", ".join(found["unindexed"]):
+        say(f"Note: not embedded yet, so not searched: {left_out}. A member can add --neighbours.")
+    return found["items"]
+
+
+def _quick(client: Client, datasets: list[str]) -> list[str]:
+    """The smallest datasets, as many as it is fair to wait for when looking one protein up."""
+    sizes = {name: client.dataset(name)["residues"] for name in datasets}
+    names = sorted(sizes, key=sizes.__getitem__)
+    totals = zip(names, accumulate(map(sizes.__getitem__, names)), strict=True)
+    return [name for name, total in totals if total <= RESIDUES_EMBEDDED_UNASKED]
 
 
 def _flat(protein: Row) -> Row:
