@@ -22,10 +22,6 @@ class Backbone(Network):
     window: int
     overlap: int
 
-    @property
-    def complete(self) -> bool:
-        return max(self.layers) == self.checkpoint.depth
-
     def identity(self) -> dict[str, Any]:
         return {
             "checkpoint": self.checkpoint.repository,
@@ -42,7 +38,7 @@ class Backbone(Network):
         return esm_graph(self.checkpoint, self.layers, self.window)
 
     def read(self, sequence: str) -> list[np.ndarray]:
-        """The states and, when `complete`, the logits. Each has a row for every residue."""
+        """The states and, from the last layer, the logits. Each has a row for every residue."""
         tokens = tokenize(sequence)
         arrays: list[np.ndarray] = []
         done = 0

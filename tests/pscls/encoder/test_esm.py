@@ -66,7 +66,7 @@ def test_int8_outputs_follow_the_plain_model(name, proteins):
     backbone, sequence = ENCODERS[name].backbone, proteins["LYSC"]
     states, logits = plain_esm(backbone.checkpoint, sequence, max(backbone.layers))
     expected = [np.hstack([normalise(states[layer]) for layer in backbone.layers])]
-    expected += [logits] if backbone.complete else []
+    expected += [logits] if max(backbone.layers) == backbone.checkpoint.depth else []
     for ours, theirs in zip(backbone.read(sequence), expected, strict=True):
         assert correlations(ours, theirs).mean() > 0.985
         assert correlations(ours, theirs).min() > 0.9
