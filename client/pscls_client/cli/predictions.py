@@ -89,10 +89,12 @@ def show(
 def _neighbours(client: Client, job: int, position: int, everywhere: bool | None) -> list[Json]:
     found = client.neighbours(job, position)
     if found["unindexed"] and client.status()["role"] != "reader":
-        for dataset in found["unindexed"] if everywhere else _quick(client, found["unindexed"]):
+        to_embed = found["unindexed"] if everywhere else _quick(client, found["unindexed"])
+        for dataset in to_embed:
             say(f"Embedding dataset {dataset}, once")
             follow(client, client.start_export(dataset=dataset))
-        found = client.neighbours(job, position)
+        if to_embed:
+            found = client.neighbours(job, position)
     if left_out := ", ".join(found["unindexed"]):
         say(f"Note: not embedded yet, so not searched: {left_out}. A member can add --neighbours.")
     return found["items"]

@@ -29,8 +29,10 @@ def train(run: Run) -> None:
         name: given[name] for name in ("name", "dataset", "dataset_checksum", "sequences_checksum")
     }
     card = model.card | origin | plan.provenance() | {"left_out": _left_out(run, table)}
+    model = replace(model, card=card)
+    file = model.to_bytes()
     with run.finishing() as connection:
-        row = models.add(connection, given["name"], run.job.owner, replace(model, card=card))
+        row = models.add(connection, given["name"], run.job.owner, model, file)
         run.result["model"] = versions.reference(row)
 
 

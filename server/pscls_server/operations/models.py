@@ -76,11 +76,12 @@ def import_file(lab: Lab, caller: Caller, file: FileReference, name: str | None)
     with uploads.received(lab, caller, file) as (received,):
         model = Model.from_bytes(received.path.read_bytes(), received.name)
         name = name or str(model.card.get("name") or model.method.name)
-        checksum = models.checksum(model.to_bytes())
+        content = model.to_bytes()
+        checksum = models.checksum(content)
         with lab.database.write() as connection:
             _check_name(connection, caller, name)
             row = versions.unchanged(connection, tables.models, name, checksum)
-            row = row or models.add(connection, name, caller.name, model)
+            row = row or models.add(connection, name, caller.name, model, content)
     return show(lab, versions.reference(row))
 
 

@@ -42,7 +42,8 @@ def restore(database: Database, file: Path, scratch: Path, *, replace: bool) -> 
             with copy.read() as source, database.write() as target:
                 if not replace and _holds_data(target):
                     raise Conflict("the database holds data; give --replace to overwrite it")
-                revoked = target.execute(select(tokens).where(tokens.c.revoked_at > 0)).all()
+                is_revoked = tokens.c.revoked_at.is_not(None)
+                revoked = target.execute(select(tokens).where(is_revoked)).all()
                 for table in reversed(metadata.sorted_tables):
                     target.execute(delete(table))
                 _copy(source, target)

@@ -19,10 +19,8 @@ def checksum(file: bytes) -> str:
     return hashlib.sha256(file).hexdigest()
 
 
-def add(connection: Connection, name: str, owner: str, model: Model) -> Row:
-    built_in = owner == BUILTIN_OWNER
-    file = BUILTIN_MODELS[name].read_bytes() if built_in else model.to_bytes()
-    stored = None if built_in else file
+def add(connection: Connection, name: str, owner: str, model: Model, file: bytes) -> Row:
+    stored = None if owner == BUILTIN_OWNER else file
     card = {**model.card, "method": model.method.to_dict(), "classes": model.classes}
     return versions.add(
         connection, models, name, checksum=checksum(file), owner=owner, card=card, file=stored
@@ -40,7 +38,7 @@ def register_builtins(database: Database) -> None:
             if not versions.unchanged(connection, models, name, checksum(file)):
                 # Its results stay readable, but an older version's weights left with its release.
                 connection.execute(update(models).where(models.c.name == name).values(deleted=True))
-                add(connection, name, BUILTIN_OWNER, Model.from_bytes(file, name))
+                add(connection, name, BUILTIN_OWNER, Model.from_bytes(file, name), file)
 
 
 def default(connection: Connection) -> Row:
